@@ -21,7 +21,7 @@ from benchmarks.visitor import HostedTeam, new_team, visitor
 from simulations.masking import Masker
 from studio.authoring.models import Item
 from studio.review import search
-from studio.runs.downloads import FORMATS
+from studio.run_pages.downloads import FORMATS
 from studio.runs.models import Run
 from tests.hosting.environment import clean_environment
 from tests.hosting.launching import GREENROOM

@@ -20,7 +20,7 @@ from studio.api.models import Scope
 from studio.api.tokens import issue_token
 from studio.workspaces.models import Member, User
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import first_workspace
+from studio.accounts.setup import first_workspace
 
 workspace, cookies = first_workspace(), []
 for number in range({people}):

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 import httpx
 from django.test import Client
 
+from studio.accounts.setup import create_first_owner
 from studio.api.models import Scope
 from studio.api.tokens import issue_token
 from studio.runs.models import Run
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import create_first_owner
 from tests.hosting.launching import wait_for
 from tests.stand_in import StandIn
 from tests.studio.team import PASSWORD, Team

@@ -24,11 +24,14 @@ INSTALLED_APPS = [
     "django_htmx",
     "django.contrib.postgres",
     "studio.workspaces",
+    "studio.accounts",
     "studio.team",
-    "studio.history",
+    "studio.audit",
     "studio.authoring",
     "studio.runs",
     "studio.review",
+    "studio.playing",
+    "studio.run_pages",
     "studio.api",
     "studio.automation",
     "studio.jobs",
@@ -101,7 +104,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
-ACCOUNT_ADAPTER = "studio.workspaces.accounts.ClosedSignUp"
+ACCOUNT_ADAPTER = "studio.accounts.adapters.ClosedSignUp"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -120,7 +123,7 @@ ACCOUNT_RATE_LIMITS = {
 MOST_A_MINUTE = {"api": 6000, "starts": 300}  # for each token or person
 PASSWORD_RESET_TIMEOUT = 2 * 60 * 60
 
-MFA_ADAPTER = "studio.workspaces.accounts.EncryptedTwoFactor"
+MFA_ADAPTER = "studio.accounts.adapters.EncryptedTwoFactor"
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # many servers send no email to verify one with
 MFA_TOTP_ISSUER = "Greenroom"
 MFA_TOTP_TOLERANCE = 1  # a code typed just as it changes still counts

@@ -5,7 +5,7 @@ from typing import Any
 from django.urls import path
 
 from studio.imports.consumers import ImportConsumer
-from studio.runs.consumers import ConversationConsumer, RunConsumer
+from studio.run_pages.consumers import ConversationConsumer, RunConsumer
 
 _run: Any = RunConsumer.as_asgi()
 _conversation: Any = ConversationConsumer.as_asgi()

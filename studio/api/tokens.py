@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from studio.api.models import Scope, Token
-from studio.history.audit import record
+from studio.audit.log import record
 from studio.workspaces.models import Member
 from studio.workspaces.scope import current_workspace_id
 

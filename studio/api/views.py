@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from studio.api.access import link
 from studio.api.models import Scope, Token
 from studio.api.tokens import issue_token
-from studio.history.audit import record
+from studio.audit.log import record
 from studio.workspaces.access import SignedIn
 
 

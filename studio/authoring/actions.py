@@ -5,10 +5,10 @@ from typing import Any
 
 from django.db import transaction
 
+from studio.audit.log import record
 from studio.authoring.kinds import KINDS, Kind
 from studio.authoring.models import Item
 from studio.authoring.saving import in_words, saving
-from studio.history.audit import record
 from studio.workspaces.models import User
 
 

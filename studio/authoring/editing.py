@@ -10,6 +10,8 @@ from django.urls import reverse
 from simulations.agents.speaking import SpeakingAgent
 from studio.authoring.actions import save_item
 from studio.authoring.automation_specs import new_signing_key
+from studio.authoring.history.conflicts import Conflict, conflict_of, take_in_theirs
+from studio.authoring.history.versions import empty_form
 from studio.authoring.kinds import KINDS, Content, Kind
 from studio.authoring.models import Item
 from studio.authoring.saving import EditedMeanwhile, parse_item
@@ -18,8 +20,6 @@ from studio.authoring.starters import PRESELECTED_RUBRIC, own_items
 from studio.forms.containers import Group
 from studio.forms.form import checked_data, read_into
 from studio.forms.standalone import Filling
-from studio.history.conflicts import Conflict, conflict_of, take_in_theirs
-from studio.history.versions import empty_form
 from studio.parameters import typed_number
 from studio.workspaces.access import SignedIn
 from studio.workspaces.models import User

@@ -12,12 +12,12 @@ from judging.problems import Problem, Unfit
 from simulations.sandbox.spec import Sandbox
 from simulations.secrets import secrets_in
 from simulations.spec import Spec, digest
+from studio.audit.log import entry_for
+from studio.audit.models import AuditEntry
 from studio.authoring.kinds import KINDS, Kind
 from studio.authoring.models import Item, Version
 from studio.authoring.records import with_records_stored
 from studio.forms.build import ask_of
-from studio.history.audit import entry_for
-from studio.history.models import AuditEntry
 from studio.workspaces.locking import lock_workspace
 from studio.workspaces.models import User
 from studio.workspaces.scope import current_workspace_id

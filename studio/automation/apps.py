@@ -6,6 +6,6 @@ class Automation(AppConfig):
 
     def ready(self) -> None:
         from studio.automation.webhooks import announce_run
-        from studio.runs.finishing import run_finished
+        from studio.playing.finishing import run_finished
 
         run_finished.connect(announce_run)

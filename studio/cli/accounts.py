@@ -13,7 +13,7 @@ def reset_password(email: str, clear_two_factor: bool) -> None:
     from studio.hosting import project
 
     with project.django_project():
-        from studio.workspaces.accounts import reset_by_operator
+        from studio.accounts.adapters import reset_by_operator
         from studio.workspaces.models import User
 
         project.migrate()

@@ -17,10 +17,10 @@ def token() -> None:
 
 
 def _issue() -> str:
+    from studio.accounts.setup import first_workspace
     from studio.api.models import Scope  # models load only after django.setup()
     from studio.api.tokens import issue_token
     from studio.workspaces.scope import inside
-    from studio.workspaces.setup import first_workspace
 
     with inside(first_workspace().pk):
         return issue_token("greenroom token", Scope.values, member=None)

@@ -15,13 +15,13 @@ from judging.drafting.sifting import Drafted
 from simulations.model import ModelClient
 from simulations.sandbox.spec import Sandbox
 from simulations.secrets import Vault
+from studio.audit.log import record
 from studio.authoring.kinds import KINDS
 from studio.authoring.models import Item
 from studio.authoring.records import sandbox_named
 from studio.authoring.specs import ModelItem
 from studio.drafting.known import journeys_by_ref, known_to
 from studio.drafting.models import Batch, Draft, Part
-from studio.history.audit import record
 from studio.jobs.models import Job
 from studio.jobs.running import Progress, jobs_of, start_job
 from studio.outbound import studio_facilities

@@ -1,1 +1,1 @@
-"""The pages that add runs up: statistics, trends and comparisons."""
+"""What runs add up to, for the pages that show it: totals, changes, trends and charts."""

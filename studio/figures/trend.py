@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import F, Max, QuerySet, Window
 from django.db.models.functions import RowNumber
 
-from studio.runs import charts
+from studio.figures import charts
 from studio.runs.models import Run
 from studio.runs.release import whole_runs
 from studio.runs.totals import Summary

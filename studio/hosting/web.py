@@ -55,7 +55,7 @@ def announce(news: str, listener: socket.socket) -> None:
 
 
 def _setup_path() -> str | None:
-    from studio.workspaces.setup import setup_path  # models load only after django.setup()
+    from studio.accounts.setup import setup_path  # models load only after django.setup()
 
     try:
         return setup_path()

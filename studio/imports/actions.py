@@ -12,7 +12,7 @@ from simulations.masking import Masker
 from simulations.transcript import EVERY_TOOL, Ending, Transcript
 from simulations.transcript_files import TranscriptFile
 from simulations.transcript_files.turns import PastConversation
-from studio.history.audit import record
+from studio.audit.log import record
 from studio.imports.settings import ImportSettings, snapshot_for
 from studio.runs.bulk import Row, insert_rows
 from studio.runs.fitness import judge_columns

@@ -1,4 +1,4 @@
-from studio.runs.consumers import Parts, RunConsumer
+from studio.run_pages.consumers import Parts, RunConsumer
 
 
 class ImportConsumer(RunConsumer):

@@ -9,10 +9,10 @@ from django.utils import timezone
 from judging.gate import Decision
 from judging.problems import Unfit
 from judging.waivers import Waiver
+from studio.audit.log import record
 from studio.authoring.catalogue import Catalogue
 from studio.authoring.models import Item
 from studio.authoring.specs import SuiteItem
-from studio.history.audit import record
 from studio.runs.models import Publication, Run, StoredWaiver
 from studio.runs.plans import plan_of
 from studio.runs.totals import grounds_of, summary_of, totals_of

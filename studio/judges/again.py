@@ -12,8 +12,8 @@ from simulations.spec import Ask, Name, Spec
 from simulations.transcript import Ending
 from studio.authoring.catalogue import Catalogue
 from studio.authoring.kinds import Content
+from studio.playing.finishing import settle_run
 from studio.runs.feed import announce_on_commit, feed_of
-from studio.runs.finishing import settle_run
 from studio.runs.fitness import judge_columns
 from studio.runs.lanes import Lane, wake_on_commit
 from studio.runs.models import Run, State

@@ -16,11 +16,11 @@ from studio.authoring.kinds import KINDS, Content
 from studio.authoring.models import Item
 from studio.authoring.specs import SuiteItem
 from studio.authoring.starters import PRESELECTED_RUBRIC
+from studio.playing.person import GOODBYE
 from studio.runs.models import Conversation
 from studio.runs.plans import plan_of
 from studio.runs.starting import NO_AGENT, start_alone
 from studio.runs.stored import read_transcript
-from studio.runs.worker.person import GOODBYE
 from studio.workspaces.models import User
 
 MOST_MESSAGES = 200

@@ -10,7 +10,7 @@ from studio.authoring.models import AS_JSON, Item
 from studio.forms.standalone import SpecForm
 from studio.parameters import typed_text
 from studio.playground import actions
-from studio.runs.conversation_page import ConversationPage
+from studio.run_pages.conversation_page import ConversationPage
 from studio.runs.models import Conversation
 from studio.runs.plans import plan_of
 from studio.workspaces.access import SignedIn

@@ -7,7 +7,7 @@ from judging.criteria.base import Condition
 from judging.problems import Problem, Unfit
 from judging.reviews import CUSTOMER, Action
 from judging.verdicts import Result
-from studio.history.audit import record
+from studio.audit.log import record
 from studio.review.models import Review
 from studio.review.standing import Reviewed, Standing, restate, standing_of
 from studio.runs.feed import announce_on_commit, feed_of

@@ -1,7 +1,6 @@
 """What a run adds to the queue as it finishes, beyond what did not pass."""
 
 from math import ceil
-from typing import Any
 
 from django.db.models import Exists, OuterRef
 
@@ -17,7 +16,7 @@ SHARE_CHECKED = 0.1
 FEWEST_CHECKED, MOST_CHECKED = 3, 20
 
 
-def take_in(run: Run, **_: Any) -> None:
+def take_in(run: Run) -> None:
     draw_spot_checks(run)
     _queue_splits(run)
     index_later()

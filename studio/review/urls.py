@@ -1,7 +1,6 @@
 from django.urls import path
 
 from studio.review.views import conversation, inbox, queue
-from studio.runs.views import show_conversation
 
 _ONE = "conversations/<uuid:pk>"
 
@@ -9,7 +8,6 @@ urlpatterns = [
     path("review/", queue.show_queue, name="review"),
     path("review/many/", queue.act_on_many, name="review_many"),
     path("inbox/", inbox.inbox, name="inbox"),
-    path(f"{_ONE}/review/", show_conversation, name="review_one"),
     path(f"{_ONE}/done/", conversation.finish, name="finish_review"),
     path(f"{_ONE}/assign/", conversation.assign, name="assign"),
     path(f"{_ONE}/comment/", conversation.comment, name="comment"),

@@ -1,0 +1,1 @@
+"""Runs and conversations as rows: starting them, reading them back, and their gate."""

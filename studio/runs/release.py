@@ -8,10 +8,10 @@ from django.utils import timezone
 from judging.gate import Choice
 from judging.problems import Problem, Unfit
 from judging.waivers import Waiver
+from studio.audit.log import record
 from studio.authoring.actions import save_item
 from studio.authoring.kinds import KINDS
 from studio.authoring.models import Item
-from studio.history.audit import record
 from studio.runs.feed import announce_on_commit, feed_of
 from studio.runs.models import Run, StoredWaiver
 from studio.runs.plans import plan_of

@@ -9,7 +9,7 @@ from simulations.clock import RealClock
 from simulations.sandbox.scripts import ScriptRunner
 from simulations.sandbox.session import Session
 from simulations.sandbox.spec import Sandbox
-from studio.runs.sandbox_table import Row, sandbox_table
+from studio.run_pages.sandbox_table import Row, sandbox_table
 
 
 @dataclass(frozen=True)

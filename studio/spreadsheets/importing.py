@@ -10,10 +10,10 @@ from simulations.files import Unreadable
 from simulations.phrases import squeezed
 from simulations.spec import digest
 from simulations.tables import Row, Table, read_sheets
+from studio.audit.log import record
 from studio.authoring.kinds import Content, Kind
 from studio.authoring.models import Item
 from studio.authoring.saving import saving
-from studio.history.audit import record
 from studio.spreadsheets.columns import VERSION, ItemNames, columns_of
 from studio.spreadsheets.exporting import CONTINUED, GUIDE, SEAM
 from studio.workspaces.models import User

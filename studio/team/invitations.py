@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from judging.problems import Unfit
-from studio.history.audit import record
+from studio.audit.log import record
 from studio.team.models import Invitation
 from studio.workspaces.mail import send
 from studio.workspaces.models import Member, User

@@ -3,13 +3,13 @@
 from django.db import transaction
 
 from judging.problems import Unfit
-from studio.history.audit import record
+from studio.accounts.setup import create_workspace
+from studio.audit.log import record
 from studio.runs.feed import announce_on_commit
 from studio.team.models import Invitation
 from studio.workspaces.locking import lock_workspace
 from studio.workspaces.models import Member, User, Workspace
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import create_workspace
 
 
 @transaction.atomic

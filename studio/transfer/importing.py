@@ -12,13 +12,13 @@ from simulations.completions import Endpoint
 from simulations.spec import Named, digest
 from simulations.studio_agent.agent import StudioAgent
 from simulations.studio_agent.settings import Behaviour
+from studio.audit.log import record
 from studio.authoring.actions import set_archived
 from studio.authoring.catalogue import Catalogue
 from studio.authoring.kinds import KINDS, Content
 from studio.authoring.models import Item, Version
 from studio.authoring.saving import Keys, Saver, saving
 from studio.authoring.specs import SuiteItem
-from studio.history.audit import record
 from studio.transfer.exporting import WITHOUT_SANDBOX
 from studio.transfer.results import Conflict, Imported
 from studio.transfer.secrets import data_of, with_secrets

@@ -13,7 +13,7 @@ class Upkeep(AppConfig):
     name = "studio.upkeep"
 
     def ready(self) -> None:
-        from studio.runs.finishing import run_finished
+        from studio.playing.finishing import run_finished
 
         run_finished.connect(_log_the_finish)
 

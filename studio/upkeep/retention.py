@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from studio.history.audit import record
+from studio.audit.log import record
 from studio.runs.models import Conversation, Run
 from studio.upkeep.expiry import Expiry
 from studio.upkeep.files import RECORDINGS, remove_folder

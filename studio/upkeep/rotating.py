@@ -6,7 +6,7 @@ import click
 from django.conf import settings
 from django.db import transaction
 
-from studio.history.audit import record
+from studio.audit.log import record
 from studio.hosting.health import worker_is_ready
 from studio.hosting.home import Home, new_secret_key
 from studio.upkeep.keys import Tally, encrypt_again

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from studio.accounts.setup import first_workspace, setup_path
 from studio.workspaces.models import Member, Workspace
-from studio.workspaces.setup import first_workspace, setup_path
 from tests.hosting.launching import GREENROOM, get, run
 from tests.studio.test_setup import OWNER
 

@@ -13,9 +13,9 @@ from django.test import Client
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from studio.accounts.setup import setup_token
 from studio.asgi import application
 from studio.authoring.kinds import KINDS
-from studio.workspaces.setup import setup_token
 from tests.browser.inspector import Inspector
 from tests.browser.steps import click
 from tests.browser.worldly import fill

@@ -25,7 +25,7 @@ import json
 from judging.suite import Suite
 from studio.runs.starting import start_from_file
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import first_workspace
+from studio.accounts.setup import first_workspace
 
 with inside(first_workspace().pk):
     print(start_from_file(Suite.model_validate(json.loads({suite!r})), None).get_absolute_url())

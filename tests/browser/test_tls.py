@@ -64,7 +64,7 @@ def test_behind_nginx_one_signs_in_posts_a_form_and_watches_a_run(nginx, launch,
     studio = launch(GREENROOM_PUBLIC_URL=public, GREENROOM_TRUSTED_PROXIES="127.0.0.1")
     nginx(port, studio.url)
     studio.shell(
-        "from studio.workspaces.setup import create_first_owner\n"
+        "from studio.accounts.setup import create_first_owner\n"
         f"create_first_owner('Sam', 'sam@example.com', {PASSWORD!r}, 'Our team')"
     )
     assert "no issues" in studio.manage("check", "--deploy", "--fail-level=WARNING")

@@ -16,7 +16,7 @@ from django.core.files.storage import default_storage
 from studio.runs.starting import start_run
 from studio.upkeep.files import files_under
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import create_first_owner
+from studio.accounts.setup import create_first_owner
 from tests.studio.team import Team, work
 """
 _FURNISH = """

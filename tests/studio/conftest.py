@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
+from studio.accounts.setup import create_workspace
 from studio.workspaces.models import Member, User
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import create_workspace
 from tests.stand_in import StandIn
 from tests.studio.team import PASSWORD, Team
 

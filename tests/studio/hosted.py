@@ -15,7 +15,7 @@ from studio.authoring.kinds import KINDS
 from studio.runs.starting import start_run
 from studio.runs.lanes import Lane, wake
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import create_workspace
+from studio.accounts.setup import create_workspace
 
 with inside(create_workspace("Our team").pk):
     for kind, data in json.loads({items!r}):

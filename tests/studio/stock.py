@@ -13,11 +13,11 @@ from studio.authoring.kinds import KINDS
 from studio.drafting.models import Batch, Draft, Part
 from studio.imports.actions import import_conversations
 from studio.imports.settings import ImportSettings
+from studio.playing.finishing import settle_run
 from studio.review import search
 from studio.review.actions import reviewing
 from studio.review.comments import add_comment
 from studio.review.models import Indexed
-from studio.runs.finishing import settle_run
 from studio.runs.models import Conversation, Judging, Run, State, Turn, Verdict
 from studio.runs.release import make_baseline
 from tests.stand_in import Reply, call, judging

@@ -12,9 +12,9 @@ import uvloop
 from studio.authoring.actions import save_item
 from studio.authoring.kinds import KINDS
 from studio.authoring.models import Item
+from studio.playing.loop import Player
 from studio.runs.lanes import Lane
 from studio.runs.starting import Options, start_run
-from studio.runs.worker.loop import Player
 
 PASSWORD = "a long enough password"
 

@@ -7,8 +7,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, connection
 
+from studio.audit.models import AuditEntry
 from studio.authoring.models import Item
-from studio.history.models import AuditEntry
 from studio.runs.models import Run, State
 from studio.upkeep.backups import database, manifest
 from studio.upkeep.backups.manifest import BackupError

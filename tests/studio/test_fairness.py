@@ -6,12 +6,12 @@ from collections import Counter
 
 import pytest
 
+from studio.playing import desk
+from studio.playing.shares import shared_out
 from studio.runs.lanes import Lane
 from studio.runs.models import HELD, Conversation, Run
 from studio.runs.plans import plan_of
 from studio.runs.starting import start_alone
-from studio.runs.worker import desk
-from studio.runs.worker.shares import shared_out
 from studio.workspaces.scope import inside
 from tests.hosting.launching import wait_for
 from tests.stand_in import AGENT_SAYS, Reply

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from judging.statistics import percentiles
 from studio.figures import aggregates
-from studio.figures.comparison_page import comparison_url, side_by_side_url
+from studio.run_pages.comparison_page import comparison_url, side_by_side_url
 from studio.runs import release
 from studio.runs.models import Run
 from studio.transfer.exporting import export_suite

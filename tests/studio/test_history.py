@@ -4,11 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from studio.audit.log import record
+from studio.authoring.history.versions import changes_between
+from studio.authoring.history.words import compared
 from studio.authoring.kinds import KINDS
 from studio.authoring.models import Item
-from studio.history.audit import record
-from studio.history.versions import changes_between
-from studio.history.words import compared
 from tests.studio.people import invite, teammate
 from tests.studio.team import posted_by
 from tests.voice.tones import hiss

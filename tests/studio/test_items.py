@@ -1,6 +1,6 @@
 from simulations.spec import digest
 from studio.authoring.specs import SuiteItem
-from studio.runs.outlook import outlook_of
+from studio.run_pages.outlook import outlook_of
 from studio.runs.plans import plan_of
 from tests.studio.team import posted_by
 

@@ -6,8 +6,8 @@ import pytest
 from judging.verdicts import Result
 from studio.jobs.models import Job
 from studio.jobs.running import do_next, give_up_on_the_silent
+from studio.playing.finishing import stop_run
 from studio.review import actions
-from studio.runs.finishing import stop_run
 from studio.runs.models import Judging, Run, Verdict
 from studio.runs.release import is_whole
 from tests.stand_in import Reply, judging

@@ -2,10 +2,9 @@
 
 from uuid import uuid4
 
-from studio.runs import tasks
+from studio.playing import leases, tasks
+from studio.playing.desk import open_runs
 from studio.runs.lanes import Lane
-from studio.runs.worker import leases
-from studio.runs.worker.desk import open_runs
 
 
 def run_with_calls(team, chats, calls, at_once):

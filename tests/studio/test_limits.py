@@ -36,7 +36,7 @@ SIGNED_IN_WITH_A_CHAT = """
 from django.test import Client
 from studio.playground.actions import Setup, start_chat
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import create_first_owner
+from studio.accounts.setup import create_first_owner
 from tests.studio.team import Team
 owner = create_first_owner("Sam", "sam@example.com", "a long enough password", "Our team")
 (client := Client()).force_login(owner.user)

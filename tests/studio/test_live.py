@@ -11,7 +11,7 @@ from django.db import close_old_connections
 from django.utils import timezone
 
 from studio.asgi import application
-from studio.runs import consumers
+from studio.run_pages import consumers
 from studio.runs.models import Verdict
 from studio.workspaces.models import Member
 from tests.stand_in import AGENT_SAYS, Reply

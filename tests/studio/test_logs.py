@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings
 
 from studio.hosting.logs import JSONLines, about
-from studio.runs.run_page import RunPage
+from studio.run_pages.run_page import RunPage
 
 PRIVATE = "my card is 4111"
 

@@ -7,8 +7,8 @@ import pytest
 from django.utils import timezone
 
 from judging.engine import Engine
+from studio.playing import leases
 from studio.runs.models import HELD, Conversation
-from studio.runs.worker import leases
 from tests.stand_in import AGENT_SAYS, Reply
 from tests.studio.team import working
 

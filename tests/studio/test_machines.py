@@ -11,8 +11,8 @@ from django.conf import settings
 from django.db import connection
 
 from studio.hosting.health import workers_present
+from studio.playing.tasks import sweep
 from studio.runs.models import Conversation, Run, Turn
-from studio.runs.tasks import sweep
 from tests.hosting.environment import clean_environment
 from tests.hosting.launching import GREENROOM, wait_for
 from tests.hosting.namespaces import HUB, Network

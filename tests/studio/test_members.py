@@ -10,9 +10,9 @@ from django.utils import timezone
 from judging.problems import Unfit
 from studio.api.models import Scope
 from studio.api.tokens import issue_token
+from studio.audit.models import AuditEntry
 from studio.authoring.models import Item
-from studio.history.models import AuditEntry
-from studio.runs import consumers
+from studio.run_pages import consumers
 from studio.team.members import remove_member
 from studio.team.models import Invitation
 from studio.workspaces.models import Member, User, Workspace

@@ -1,6 +1,6 @@
 import pytest
 
-from studio.history.models import AuditEntry
+from studio.audit.models import AuditEntry
 from studio.review.models import Review
 from studio.runs.models import Conversation, Run, Verdict
 from tests.stand_in import Reply, judging

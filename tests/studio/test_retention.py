@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from studio.history.models import AuditEntry
+from studio.audit.models import AuditEntry
 from studio.recordings import name_of
 from studio.review.actions import agree
 from studio.review.models import Comment, Ticket

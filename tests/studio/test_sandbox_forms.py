@@ -6,7 +6,7 @@ from html import unescape
 import pytest
 
 from judging.verdicts import Expected, Result, Severity, Verdict
-from studio.runs.sandbox_table import Row, sandbox_table
+from studio.run_pages.sandbox_table import Row, sandbox_table
 from tests.engine.shop import NOTHING_ELSE, shop
 from tests.studio.team import posted_by
 

@@ -5,12 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from judging.problems import Unfit
+from studio.audit.models import AuditEntry
 from studio.authoring.kinds import KINDS
 from studio.authoring.models import Item, Version
 from studio.authoring.saving import saving
 from studio.drafting.deciding import accept
 from studio.drafting.models import Draft
-from studio.history.models import AuditEntry
 from tests.studio.stock import add_drafts
 
 PERSONA = KINDS["persona"]

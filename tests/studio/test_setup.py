@@ -1,8 +1,8 @@
 import pytest
 
+from studio.accounts.setup import setup_path
 from studio.authoring.models import Item
 from studio.workspaces.models import Member, StoredSecret, User
-from studio.workspaces.setup import setup_path
 from tests.studio.team import PASSWORD
 
 pytestmark = pytest.mark.django_db

@@ -14,8 +14,8 @@ from simulations.secrets import Vault
 from studio.allowances import key_of
 from studio.connecting.probe import probe
 from studio.hosting import presence
+from studio.playing import desk
 from studio.runs.models import Conversation
-from studio.runs.worker import desk
 from tests.hosting.launching import wait_for
 from tests.stand_in import AGENT_SAYS, Reply, judging
 from tests.studio.team import working

@@ -13,10 +13,10 @@ from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from django.test import Client
 
-from studio.history.models import AuditEntry
+from studio.accounts.adapters import reset_by_operator
+from studio.audit.models import AuditEntry
 from studio.hosting.errors import StartError
 from studio.hosting.sign_in import mail_server, providers
-from studio.workspaces.accounts import reset_by_operator
 from studio.workspaces.models import Member, User
 from tests.provider import CLIENT_ID, CLIENT_SECRET, Provider
 from tests.studio.people import invite, is_in, sign_in, teammate

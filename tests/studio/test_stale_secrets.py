@@ -2,7 +2,7 @@ from django.db.models import F
 
 from judging.suite_file import parse_suite
 from studio.authoring.actions import set_archived
-from studio.history.versions import restore
+from studio.authoring.history.versions import restore
 from studio.runs.starting import start_from_file
 from studio.upkeep.stale_secrets import GRACE, erase_stale_secrets
 from studio.workspaces.models import StoredSecret

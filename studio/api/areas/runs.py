@@ -16,9 +16,10 @@ from studio.api.models import Scope
 from studio.api.operations import Area
 from studio.api.paging import Page, Paging
 from studio.api.run_requests import RunRequest, start_once
-from studio.runs import finishing, models
+from studio.playing import finishing
+from studio.review.results import results_of
+from studio.runs import models
 from studio.runs.plans import plan_of
-from studio.runs.results import results_of
 from studio.runs.totals import with_counts
 
 area = Area("Runs")

@@ -6,11 +6,11 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.debug import sensitive_post_parameters
 
+from studio.accounts.setup import AlreadySetUp, create_first_owner, has_owner, setup_token
 from studio.authoring.actions import save_item
 from studio.authoring.kinds import KINDS
 from studio.team.forms import SetupForm
 from studio.workspaces.scope import inside
-from studio.workspaces.setup import AlreadySetUp, create_first_owner, has_owner, setup_token
 
 
 @login_not_required

@@ -9,9 +9,9 @@ from django.db import OperationalError, transaction
 from django.utils import timezone
 from psycopg.errors import DeadlockDetected
 
+from studio.audit.log import record
 from studio.authoring.actions import set_archived
 from studio.authoring.models import Item
-from studio.history.audit import record
 from studio.runs.models import HELD, Conversation, Run, State
 from studio.upkeep.backups import database, manifest
 from studio.upkeep.backups.manifest import BackupError

@@ -1,0 +1,1 @@
+"""The versions of an item: what differs between them, conflicts, and going back."""

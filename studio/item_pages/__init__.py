@@ -1,0 +1,1 @@
+"""The pages that list and edit items of any kind, and show their history."""
