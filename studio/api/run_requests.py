@@ -21,7 +21,7 @@ from studio.api.models import Scope, Token
 from studio.runs.models import Run
 from studio.runs.release import check_waiver
 from studio.runs.starting import Options, start_from_file, start_run
-from studio.workspaces.models import Workspace
+from studio.workspaces.locking import lock_workspace
 
 
 class RunRequest(Spec):
@@ -57,7 +57,7 @@ def start_once(asked: RunRequest, token: Token, key: str | None) -> tuple[Run, b
         return earlier, False
     start = _prepared(asked, token, key)  # before the lock, since a large file is slow to read
     with transaction.atomic():
-        Workspace.objects.select_for_update(no_key=True).get(pk=token.workspace_id)
+        lock_workspace()
         earlier = _started_with(key)
         return earlier or start(), earlier is None
 

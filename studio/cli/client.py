@@ -2,7 +2,6 @@
 
 import os
 import time
-from ipaddress import ip_address
 from types import TracebackType
 from typing import Any, Self
 from urllib.parse import quote
@@ -12,6 +11,7 @@ import orjson
 
 from judging.formats.summary import one_line
 from studio.cli.exits import NoAnswer, WrongCall
+from studio.hosting.network import is_loopback
 
 FIRST_PATIENCE = 10  # seconds: an address that has never answered is more likely wrong than down
 LONGEST_PAUSE = 3
@@ -118,19 +118,12 @@ def _address(server: str) -> str:
         url = httpx2.URL()
     if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query:
         raise WrongCall("--server: Give the studio's address, such as https://qa.example.com.")
-    if url.scheme == "http" and not _is_here(url.host) and os.environ.get(PLAIN_HTTP) != "1":
+    if url.scheme == "http" and not is_loopback(url.host) and os.environ.get(PLAIN_HTTP) != "1":
         raise WrongCall(
             "--server: Over http://, the token and the file's secrets would travel unencrypted. "
             f"Use https://, or on a network that you trust set {PLAIN_HTTP}=1."
         )
     return str(url).rstrip("/").removesuffix("/api/v1")
-
-
-def _is_here(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _token() -> str:
