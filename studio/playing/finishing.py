@@ -17,7 +17,7 @@ from studio.runs.models import HELD, WAITING, Conversation, Run, State
 from studio.runs.plans import plan_of
 from studio.runs.starting import queue_trials
 from studio.runs.stored import add_judgings, latest_judging
-from studio.runs.totals import grounds_of, keep_summary, totals_of
+from studio.runs.totals import grounds_of, held_to, keep_summary, totals_of
 from studio.workspaces.scope import inside
 
 LONGEST_SUMMING_UP = 60  # seconds between two statements, as a large run's gate is worked out
@@ -54,6 +54,8 @@ def _settle(run_id: int) -> None:
     if run.conversations.filter(_UNFINISHED).exists():
         return
     with inside(run.workspace_id):
+        if run.awaits_baseline and not _settle_baseline(run):
+            return
         _settle_early_ones(run)
         if run.first_snapshot_id:
             _settle_judged_again(run)
@@ -65,6 +67,20 @@ def _settle(run_id: int) -> None:
                 take_in(run)
                 run_finished.send(Run, run=run)
     announce_on_commit(feed_of(run_id))
+
+
+def _settle_baseline(run: Run) -> bool:
+    """False while it must go on waiting for its baseline to be judged again."""
+    judged = Run.objects.filter(pk=run.baseline_id).exclude(finished_at=None)
+    baseline = judged.select_for_update(no_key=True, skip_locked=True).first()
+    if baseline is None and not run.stopped_because:
+        return False
+    if baseline is None or baseline.half_judged:
+        run.baseline = None
+    else:
+        run.held_to = held_to(baseline, run.snapshot_id)
+    run.save(update_fields=["baseline", "held_to"])
+    return True
 
 
 def _settle_early_ones(run: Run) -> None:

@@ -144,9 +144,15 @@ class RunForm(forms.Form):
 
     @property
     def baseline_warning(self) -> str:
+        baseline = self.held_to
+        if baseline and not baseline.finished_at:
+            return (
+                f"Run {baseline.number}, the baseline, is being judged again. This run is played "
+                "at once, and finishes when it can be compared with the new results."
+            )
         if self.suite.gate.choice != Choice.NO_REGRESSION:
             return ""
-        if (baseline := self.held_to) is None:
+        if baseline is None:
             return "This suite's gate needs a baseline and has none, so this run cannot pass it."
         if plan_of(baseline.snapshot_id).suite.trials < FEWEST_BASELINE_TRIALS:
             return (

@@ -50,7 +50,8 @@ class Run(WorkspaceRow):
     idempotency_key = models.TextField(null=True)  # noqa: DJ001  (null, so that it can be unique)
     is_baseline = models.BooleanField(default=False)
     baseline = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    held_to = models.JSONField(null=True)  # the baseline's results, as they stood at the start
+    # The baseline's results, as they stood at the start, or once it had been judged again.
+    held_to = models.JSONField(null=True)
     waivers = models.JSONField(default=list)
     spending_cap = models.FloatField(null=True)
     spent = models.FloatField(default=0)
@@ -85,6 +86,16 @@ class Run(WorkspaceRow):
     def imported(self) -> bool:
         """Past conversations, which have no suite and no agent, and are only judged."""
         return not self.suite_key
+
+    @property
+    def half_judged(self) -> bool:
+        """Judging it again was stopped. It shows its failures, and too few of its passes."""
+        return bool(self.first_snapshot_id and self.stopped_because)
+
+    @property
+    def awaits_baseline(self) -> bool:
+        """It started while its baseline was being judged again, and is not yet held to it."""
+        return self.baseline_id is not None and self.held_to is None
 
 
 class StoredWaiver(WorkspaceRow):

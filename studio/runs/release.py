@@ -25,8 +25,12 @@ LONGEST_WAIVER_DAYS = 366
 
 def whole_runs() -> QuerySet[Run]:
     """Those that played all of their suite to the end."""
-    ended = Run.objects.exclude(finished_at=None).defer("held_to", "versions", "journeys")
-    return ended.filter(partial=False, tags=[], stopped_because="")
+    return _of_the_whole_suite().exclude(finished_at=None)
+
+
+def _of_the_whole_suite() -> QuerySet[Run]:
+    runs = Run.objects.defer("held_to", "versions", "journeys")
+    return runs.filter(partial=False, tags=[], stopped_because="")
 
 
 def is_whole(run: Run) -> bool:
@@ -34,7 +38,8 @@ def is_whole(run: Run) -> bool:
 
 
 def baseline_for(suite_key: str) -> Run | None:
-    return whole_runs().filter(suite_key=suite_key, is_baseline=True).first()
+    """It is unfinished while it is being judged again."""
+    return _of_the_whole_suite().filter(suite_key=suite_key, is_baseline=True).first()
 
 
 @transaction.atomic

@@ -27,7 +27,7 @@ from studio.runs.lanes import Lane, wake_on_commit
 from studio.runs.models import Conversation, Run
 from studio.runs.plans import freeze, plan_of
 from studio.runs.release import baseline_for, record_waiver, standing_waivers
-from studio.runs.totals import baseline_of
+from studio.runs.totals import held_to
 from studio.workspaces.locking import lock_workspace
 from studio.workspaces.models import User
 from studio.workspaces.scope import current_workspace_id
@@ -129,9 +129,7 @@ def _start(whole: Suite, user: User | None, options: Options, **source: object) 
     if not (trials := list(filter(options.only, grid))):
         raise Unfit.because("None of those conversations is in the suite any more.")
     key = snapshot.key or snapshot.name
-    baseline = options.baseline or baseline_for(key)
-    if baseline and not baseline.finished_at:
-        raise Unfit.because(f"Run {baseline.number} has not finished, so it is no baseline.")
+    baseline = _locked_baseline(options.baseline or baseline_for(key))
     waivers = [*snapshot.waivers, *options.waivers, *(row.waiver for row in standing_waivers(key))]
     frozen = freeze(snapshot)
     run = Run.objects.create(
@@ -147,7 +145,7 @@ def _start(whole: Suite, user: User | None, options: Options, **source: object) 
         spending_cap=snapshot.spending_cap,
         partial=len(trials) < len(grid),
         baseline=baseline,
-        held_to=baseline and baseline_of(baseline).keyed_like(plan_of(frozen.pk).facts).content(),
+        held_to=held_to(baseline, frozen.pk) if baseline and baseline.finished_at else None,
         waivers=[waiver.content() for waiver in waivers],
         started_by=user,
         tags=list(options.tags),
@@ -162,6 +160,16 @@ def _start(whole: Suite, user: User | None, options: Options, **source: object) 
         record_waiver(waiver, run, user)
     queue_trials(run, trials)
     return run
+
+
+def _locked_baseline(chosen: Run | None) -> Run | None:
+    """Read anew, so that nobody begins to judge it again while its results are counted."""
+    if chosen is None:
+        return None
+    baseline = Run.objects.select_for_update(no_key=True).get(pk=chosen.pk)
+    if not (baseline.finished_at or baseline.first_snapshot_id):
+        raise Unfit.because(f"Run {baseline.number} has not finished, so it is no baseline.")
+    return None if baseline.half_judged else baseline
 
 
 def queue_trials(run: Run, trials: list[Trial], first_position: int = 0) -> None:

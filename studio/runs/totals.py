@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db.models import Count
 from django.utils import timezone
@@ -69,8 +69,10 @@ def grounds_of(run: Run) -> Grounds:
     )
 
 
-def baseline_of(run: Run) -> Baseline:
-    return Baseline.of(totals_of(run), plan_of(run.snapshot_id).facts)
+def held_to(baseline: Run, snapshot_id: UUID) -> dict[str, Any]:
+    """What a run of that snapshot keeps of its baseline, whose row the caller has locked."""
+    results = Baseline.of(totals_of(baseline), plan_of(baseline.snapshot_id).facts)
+    return results.keyed_like(plan_of(snapshot_id).facts).content()
 
 
 def summary_of(run: Run, totals: Totals, grounds: Grounds | None = None) -> Summary:

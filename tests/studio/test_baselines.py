@@ -1,11 +1,15 @@
 """Baselines, extra trials and the gate's suggestion."""
 
 import threading
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
+from studio.judges.again import Again, judge_again
+from studio.playing.finishing import settle_run, stop_run
 from studio.runs.models import Run
-from studio.runs.totals import totals_of
+from studio.runs.totals import grounds_of, totals_of
 from tests.hosting.launching import wait_for
 from tests.stand_in import Reply
 from tests.studio.releasing import (
@@ -99,6 +103,53 @@ def test_a_new_baseline_holds_for_later_runs_only(team):
     team.start(suite)
     runs = Run.objects.order_by("number").values_list("is_baseline", "baseline__number")
     assert list(runs) == [(False, None), (True, 1), (False, 2)]
+
+
+def played_while_its_baseline_is_judged_again(team, suite):
+    """The baseline's conversations are held back, as a slow judge would hold them."""
+    baseline = Run.objects.get(is_baseline=True)
+    judge_again(baseline, Again())
+    baseline.conversations.update(state="judging", lease_until=timezone.now() + timedelta(1))
+    run = team.play(suite)
+    assert (run.finished_at, run.conversations.exclude(state="done").count()) == (None, 0)
+    return baseline, run
+
+
+def let_it_be_judged(baseline, run):
+    baseline.conversations.update(state="abandoned")
+    work()
+    settle_run(run.pk)  # as the sweep does
+    run.refresh_from_db()
+
+
+def test_a_run_waits_for_a_baseline_that_is_judged_again_and_is_held_to_its_new_results(team):
+    suite = with_baseline(team, then=1)
+    team.edit(team.item("scenario", "lamp"), criteria=[{"says": "the depot"}])
+    baseline, run = played_while_its_baseline_is_judged_again(team, suite)
+    assert "the baseline, is being judged again" in read(team, f"/suites/{suite.pk}/run/")
+    assert "compared with run 1" in read(team, run.get_absolute_url())
+    let_it_be_judged(baseline, run)
+    assert decision(run) == "passed"
+    grounds = grounds_of(run)
+    assert [score.passed for score in grounds.baseline.scores_for(grounds.facts).values()] == [
+        8
+    ] * 3
+
+
+def test_a_run_is_not_held_to_a_baseline_whose_judging_was_stopped(team):
+    suite = with_baseline(team, trials=3, then=1)
+    baseline, run = played_while_its_baseline_is_judged_again(team, suite)
+    stop_run(baseline.pk, "Somebody stopped it.")
+    let_it_be_judged(baseline, run)
+    assert decision(run) == "inconclusive"
+    assert "no baseline" in run.summary["reason"]
+    assert team.start(suite).baseline is team.start(suite, baseline=baseline).baseline is None
+
+
+def test_a_run_that_waits_for_its_baseline_can_be_stopped(team):
+    _, run = played_while_its_baseline_is_judged_again(team, with_baseline(team, trials=1, then=1))
+    team.client.post(f"/runs/{run.pk}/stop/")
+    assert (decision(run), run.baseline) == ("inconclusive", None)
 
 
 def test_only_a_finished_run_of_the_whole_suite_can_be_the_baseline(team):
