@@ -10,14 +10,14 @@ from studio.runs.models import Run
 
 
 @dataclass(frozen=True)
-class Step:
+class FirstStep:
     title: str
     about: str
     url: str
     done: bool = False
 
 
-def first_steps() -> list[Step]:
+def first_steps() -> list[FirstStep]:
     """None once the team has run a suite of its own."""
     if Run.objects.exclude(suite_key="").exclude(suite_key__startswith=SAMPLE).exists():
         return []
@@ -25,25 +25,25 @@ def first_steps() -> list[Step]:
     new = {k: reverse("new_item", args=[k]) for k in ("model", "scenario", "agent", "suite")}
     by_hand = "journey" in latest
     steps = [
-        Step(
+        FirstStep(
             "Connect a model",
             "It drafts scenarios, plays the customers and judges.",
             new["model"],
             "model" in latest,
         ),
-        Step(
+        FirstStep(
             "Add a scenario" if by_hand else "Draft scenarios from a document",
             "A procedure, such as Returns, is a journey. Each customer who tests it is a scenario.",
             new["scenario"] if by_hand else reverse("generate"),
             "scenario" in latest,
         ),
-        Step(
+        FirstStep(
             "Connect your agent",
             "Give its address. If you have no agent yet, build one here from your journeys.",
             new["agent"],
             "agent" in latest,
         ),
-        Step(
+        FirstStep(
             "Run your suite" if "suite" in latest else "Make a suite, and run it",
             "A suite is the scenarios that are played together.",
             reverse("new_run", args=[latest["suite"]]) if "suite" in latest else new["suite"],

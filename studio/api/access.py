@@ -10,7 +10,7 @@ from studio.api.tokens import use_token
 from studio.workspaces.models import Member
 
 
-class Call(HttpRequest):
+class ApiRequest(HttpRequest):
     """A request whose token has been checked."""
 
     auth: Token

@@ -14,7 +14,7 @@ from judging.problems import Problem, Unfit
 from judging.suite_file import MOST_PROBLEMS, WrongFile, dotted
 from studio.api.bodies import as_json
 from studio.authoring.saving import EditedMeanwhile
-from studio.transfer.results import Conflict
+from studio.transfer.results import WouldReplace
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def answer_to(request: HttpRequest, error: Exception) -> HttpResponse:
             return refusal(401, "Send a token, in the header “Authorization: Bearer TOKEN”.")
         case HttpError():
             return refusal(error.status_code, error.message)
-        case EditedMeanwhile() | Conflict():
+        case EditedMeanwhile() | WouldReplace():
             return refusal(409, str(error))
         case Unfit():
             return _unfit(error.problems)

@@ -13,7 +13,7 @@ from ninja.errors import HttpError
 from pydantic import TypeAdapter
 
 from judging.problems import validate
-from studio.api.access import Bearer, Call
+from studio.api.access import ApiRequest, Bearer
 from studio.api.bodies import SMALL, as_json, read_json
 from studio.api.models import Scope
 from studio.workspaces.scope import inside
@@ -38,7 +38,7 @@ class Operation:
     def body_type(self) -> TypeAdapter[Any]:
         return TypeAdapter(self.takes)
 
-    def answer(self, view: Callable[..., Any], request: Call, given: dict[str, Any]) -> Any:
+    def answer(self, view: Callable[..., Any], request: ApiRequest, given: dict[str, Any]) -> Any:
         if self.takes:
             given["body"] = validate(self.body_type, read_json(request, self.largest))
         with inside(request.auth.workspace_id):
@@ -80,7 +80,7 @@ def _for_ninja(operation: Operation, view: Callable[..., Any]) -> Callable[..., 
     """It reads the parameters. The body is ours, for its limits and the wording of its problems."""
 
     @wraps(view)
-    def answer(request: Call, **given: Any) -> Any:
+    def answer(request: ApiRequest, **given: Any) -> Any:
         return operation.answer(view, request, given)
 
     signature = inspect.signature(view)

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
 
-class Audit(AppConfig):
+class AuditLog(AppConfig):
     name = "studio.audit"
     label = "history"  # which names its table and its migrations

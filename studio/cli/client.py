@@ -18,7 +18,7 @@ LONGEST_PAUSE = 3
 PLAIN_HTTP = "GREENROOM_PLAIN_HTTP"
 
 
-class Refused(WrongCall):
+class ApiRefusal(WrongCall):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -80,9 +80,9 @@ class Client:
         if response.is_success:
             return response
         if status == 401:
-            raise Refused(status, f"{self._server} refused the token in GREENROOM_TOKEN.")
+            raise ApiRefusal(status, f"{self._server} refused the token in GREENROOM_TOKEN.")
         if detail := _detail(response):
-            raise Refused(status, f"{self._server} refused this: {detail}")
+            raise ApiRefusal(status, f"{self._server} refused this: {detail}")
         raise self._no_studio(response)
 
     def _json(self, response: httpx2.Response) -> dict[str, Any]:
@@ -90,12 +90,12 @@ class Client:
             raise self._no_studio(response)
         return document
 
-    def _no_studio(self, response: httpx2.Response) -> Refused:
+    def _no_studio(self, response: httpx2.Response) -> ApiRefusal:
         # A redirect is not followed, since the token and the suite's secrets would go along.
         moved = one_line(response.headers.get("Location", ""))
         said = f"HTTP {response.status_code}" + (f", pointing to {moved}" if moved else "")
         message = f"{self._server} did not answer as a studio does ({said}). Check --server."
-        return Refused(response.status_code, message)
+        return ApiRefusal(response.status_code, message)
 
 
 def _document(response: httpx2.Response) -> dict[str, Any] | None:

@@ -27,14 +27,14 @@ from simulations.secrets import Vault
 from studio.cli import terminal
 from studio.cli.exits import WrongCall
 from studio.cli.judge_checks import fitness_here
-from studio.cli.options import Options, with_waivers
+from studio.cli.options import CommandOptions, with_waivers
 from studio.cli.outputs import Outputs
 from studio.cli.recordings import FolderOfRecordings
 from studio.hosting import network
 from studio.hosting.tuning import WHILE_PLAYING, tune_interpreter
 
 
-def run_here(suite_file: Path, options: Options, outputs: Outputs) -> Report | None:
+def run_here(suite_file: Path, options: CommandOptions, outputs: Outputs) -> Report | None:
     """There is no report where only an estimate was asked for."""
     tune_interpreter(WHILE_PLAYING)
     suite = with_waivers(read_suite(suite_file, os.environ), options.waivers())
@@ -63,7 +63,7 @@ def _baseline_in(path: Path) -> Baseline:
 
 
 async def _play(
-    suite: Suite, baseline: Baseline | None, options: Options, listener: socket.socket | None
+    suite: Suite, baseline: Baseline | None, options: CommandOptions, listener: socket.socket | None
 ) -> LocalRun:
     async with AsyncExitStack() as stack:
         sample = os.environ.get("GREENROOM_SAMPLE_AGENT_URL") or network.USUAL_SAMPLE_AGENT_URL

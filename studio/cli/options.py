@@ -23,7 +23,7 @@ _WAIVER_OPTIONS = {
 
 
 @dataclass(frozen=True)
-class Options:
+class CommandOptions:
     suite_file: Path | None
     suite: str | None
     server: str | None

@@ -16,9 +16,9 @@ from judging.suite import Suite
 from judging.suite_file import WrongFile, parse_suite, read_suite
 from judging.suite_writer import suite_as_yaml
 from studio.cli import terminal
-from studio.cli.client import Client, Refused
+from studio.cli.client import ApiRefusal, Client
 from studio.cli.exits import NoAnswer, WrongCall
-from studio.cli.options import Options, with_waivers
+from studio.cli.options import CommandOptions, with_waivers
 from studio.cli.outputs import Outputs
 
 LONGEST_PAUSE = 1
@@ -26,7 +26,7 @@ SECONDS_TO_STOP = 30
 SECONDS_FOR_A_POLL = 15
 
 
-def run_there(server: str, options: Options, outputs: Outputs) -> Report | None:
+def run_there(server: str, options: CommandOptions, outputs: Outputs) -> Report | None:
     """There is no report where only an estimate was asked for."""
     waivers = options.waivers()
     request: dict[str, Any] = {
@@ -59,7 +59,7 @@ def run_there(server: str, options: Options, outputs: Outputs) -> Report | None:
         return None if options.estimate else _Run(client, name).play(given)
 
 
-def _as_sent(suite_file: Path, options: Options) -> Suite:
+def _as_sent(suite_file: Path, options: CommandOptions) -> Suite:
     """The other address goes in the file, since a studio ties each secret to the one beside it."""
     return selected(read_suite(suite_file, os.environ), (), options.agent_url)
 
@@ -72,11 +72,11 @@ def _run_number(baseline: str | None) -> int | None:
     return int(number)
 
 
-def _estimate_kept_suite(client: Client, name: str, options: Options) -> None:
+def _estimate_kept_suite(client: Client, name: str, options: CommandOptions) -> None:
     if options.agent or options.published:
         return  # the suite's file has its own agent and its drafts
     # Unasked, it must not stand in the way of a run. The run's own refusal says more.
-    with suppress(*(() if options.estimate else (Refused, WrongFile, Unfit))):
+    with suppress(*(() if options.estimate else (ApiRefusal, WrongFile, Unfit))):
         suite = parse_suite(name, client.suite_file(name))
         terminal.show_estimate(
             selected(suite, options.tags, None, options.trials), asked=options.estimate

@@ -115,12 +115,12 @@ def run(**given: Any) -> None:
     """
     with exit_codes():
         from studio.cli import terminal
-        from studio.cli.options import Options
+        from studio.cli.options import CommandOptions
         from studio.cli.outputs import Outputs
 
         terminal.tolerate_any_encoding()
         outputs = Outputs({name: given.pop(name) for name in OUTPUTS})
-        options = Options(**given)
+        options = CommandOptions(**given)
         if options.server:
             from studio.cli.remote import run_there
 

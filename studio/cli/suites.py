@@ -52,14 +52,14 @@ def import_(suite_file: Path, server: str, overwrite: bool, patience: int) -> No
         from judging.suite_file import read_for_import
         from judging.suite_writer import suite_as_yaml
         from studio.cli import terminal
-        from studio.cli.client import Client, Refused
+        from studio.cli.client import ApiRefusal, Client
 
         terminal.tolerate_any_encoding()
         text = suite_as_yaml(read_for_import(suite_file, os.environ), with_secrets=True)
         try:
             with Client(server, patience) as client:
                 imported = client.post("suite-files", {"file": text, "overwrite": overwrite})
-        except Refused as refused:
+        except ApiRefusal as refused:
             if refused.status != 409:
                 raise
             advice = "Export the suite to keep those edits, or add --overwrite to replace them."

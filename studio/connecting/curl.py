@@ -39,15 +39,15 @@ _QUOTED = re.compile(r"""\$'((?:[^'\\]|\\.)*)'|'[^']*'|"(?:[^"\\]|\\.)*"|\\\s*\n
 
 
 @dataclass
-class Command:
+class CurlCommand:
     url: str = ""
     method: str = ""
     headers: dict[str, str] = field(default_factory=dict)
     body: str = ""
 
 
-def read_curl(text: str) -> Command:
-    command, data, in_query = Command(), [], False
+def read_curl(text: str) -> CurlCommand:
+    command, data, in_query = CurlCommand(), [], False
     for option, value in _options(_words(text)):
         if option in _DATA:
             data.append(_data(option, value))

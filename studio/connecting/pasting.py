@@ -12,7 +12,7 @@ from simulations.agents.requests import FORM, METHODS
 from simulations.files import Unreadable
 from simulations.phrases import squeezed
 from simulations.secrets import lift_keys, name_for_secret
-from studio.connecting.curl import Command
+from studio.connecting.curl import CurlCommand
 from studio.forms.containers import Group, Rows
 from studio.forms.controls import Control
 from studio.forms.paths import DEEPEST
@@ -49,7 +49,7 @@ class Pasted:
             _type_secrets(form.fields[name], typed)
 
 
-def pasted_from(command: Command, *, is_message: bool) -> Pasted:
+def pasted_from(command: CurlCommand, *, is_message: bool) -> Pasted:
     if command.method not in METHODS:
         raise Unreadable(f"Its method is {command.method}. Greenroom sends {', '.join(METHODS)}.")
     headers = {n: v for n, v in command.headers.items() if not _is_usual(n, v)}
@@ -79,7 +79,7 @@ def _is_usual(name: str, value: str) -> bool:
     return value.partition(";")[0].strip().lower() in usual.get(name.lower(), ())
 
 
-def _body(command: Command) -> tuple[str, str, dict[str, Any]]:
+def _body(command: CurlCommand) -> tuple[str, str, dict[str, Any]]:
     """The address, how the fields are sent, and the fields."""
     text = command.body.strip()
     if command.method == "GET":

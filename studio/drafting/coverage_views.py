@@ -23,7 +23,7 @@ _TONES = {Standing.PASSING: "passed", Standing.FAILING: "failed", Standing.UNPRO
 
 
 @dataclass(frozen=True)
-class Summary:
+class CoverageSummary:
     title: str
     lines: list[Line]
     item: Item | None = None
@@ -52,10 +52,12 @@ class Summary:
         return " · ".join(f"{counts[s]:,} {said[s]}" for s in Standing if counts[s])
 
 
-def _summary(item: Item, coverage: Coverage) -> Summary:
+def _summary(item: Item, coverage: Coverage) -> CoverageSummary:
     if item.kind == "article":
-        return Summary(item.name, coverage.of_article(item.key), item)
-    return Summary(item.name, coverage.of_journey(KINDS["journey"].parse(item.content)), item)
+        return CoverageSummary(item.name, coverage.of_article(item.key), item)
+    return CoverageSummary(
+        item.name, coverage.of_journey(KINDS["journey"].parse(item.content)), item
+    )
 
 
 def coverage(request: SignedIn) -> HttpResponse:
@@ -70,7 +72,9 @@ def coverage(request: SignedIn) -> HttpResponse:
     flags = now.flags()
     titles = {"step": "Journey steps", "guardrail": "Guardrails", "passage": "Document passages"}
     context = {
-        "tiles": [Summary(t, [x for x in lines if x.what == what]) for what, t in titles.items()],
+        "tiles": [
+            CoverageSummary(t, [x for x in lines if x.what == what]) for what, t in titles.items()
+        ],
         "summaries": summaries,
         "gaps": any(summary.gaps for summary in summaries),
         "flags": Paginator(flags, 20).get_page(request.GET.get("page")),

@@ -56,7 +56,7 @@ def percent(share: float) -> int:
 
 
 @dataclass(frozen=True)
-class Reading:
+class PlottedShare:
     """One share on a plot. Those of one series are joined by a line."""
 
     caption: str
@@ -72,7 +72,7 @@ class Reading:
 class Dot:
     """Places are percentages of the plot, so it fits any width and its text keeps its size."""
 
-    reading: Reading
+    reading: PlottedShare
     x: str
     y: str
     ends: list[str]
@@ -85,7 +85,7 @@ class Plot:
     series: dict[str, list[tuple[Dot, Dot]]]  # its steps; a lone dot steps to itself
 
 
-def plot(readings: Sequence[Reading]) -> Plot:
+def plot(readings: Sequence[PlottedShare]) -> Plot:
     every, last = ceil(len(readings) / MOST_LABELS), len(readings) - 1
     dots = [
         Dot(

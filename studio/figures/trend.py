@@ -46,12 +46,12 @@ def _trends(runs: QuerySet[Run], suite_keys: Collection[str]) -> list[Trend]:
     ]
 
 
-def _reading(run: Run) -> charts.Reading | None:
+def _reading(run: Run) -> charts.PlottedShare | None:
     if not run.summary or not (summary := Summary(**run.summary)).rate:
         return None
     rate, *interval = summary.rate
     which = ", ".join(filter(None, [f"Run {run.number}", run.agent_name, run.label]))
-    return charts.Reading(
+    return charts.PlottedShare(
         caption=str(run.number),
         title=f"{which}: {charts.percent(rate)}% passed. Gate: {summary.decision}.",
         share=rate,

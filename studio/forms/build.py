@@ -62,7 +62,7 @@ class Builder:
         if (options := self._options(base, ask)) or ask.refers:
             return controls.Select(name, ask, options=options, optional=optional)
         if base is datetime:
-            return controls.Moment(name, ask)
+            return controls.DateTimeBox(name, ask)
         long = ask.long or any((getattr(n, "max_length", 0) or 0) > LONGEST_LINE for n in notes)
         return controls.TextBox(name, ask, multiline=long, numeric=base in (int, float))
 

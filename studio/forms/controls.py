@@ -81,7 +81,7 @@ class TextBox(Control):
 
 
 @dataclass
-class Moment(TextBox):
+class DateTimeBox(TextBox):
     def load(self, value: Any) -> None:
         self.text = str(value).replace("T", " ")
 

@@ -71,6 +71,7 @@ def _settle(run_id: int) -> None:
 
 def _settle_baseline(run: Run) -> bool:
     """False while it must go on waiting for its baseline to be judged again."""
+    assert run.baseline_id
     judged = Run.objects.filter(pk=run.baseline_id).exclude(finished_at=None)
     baseline = judged.select_for_update(no_key=True, skip_locked=True).first()
     if baseline is None and not run.stopped_because:

@@ -21,7 +21,7 @@ from studio.playing import leases
 from studio.playing.desk import Claim, Desk
 from studio.playing.person import Person
 from studio.playing.stopped_judging import or_as_before
-from studio.playing.writing import Progress, write
+from studio.playing.writing import Checkpoint, write
 from studio.relay import RelayedSwitchboard
 from studio.runs.feed import Announcer, feed_of
 from studio.runs.lanes import Lane
@@ -35,7 +35,7 @@ GATHER_SECONDS = 0.02  # once one has ended, for others to share its write and i
 LOOK_AROUND_SECONDS = 0.3  # for runs that are new, or in which another worker has made room
 
 
-class Player:
+class LaneLoop:
     def __init__(self, lane: Lane, shutting_down: threading.Event) -> None:
         self._lane = lane
         self._shutting_down = shutting_down
@@ -78,7 +78,7 @@ class Player:
         """Returns the runs in which conversations finished."""
         renewing = time.monotonic() - self._renewed_at > settings.LEASE_SECONDS / 4
         taken, self._changed = set(self._held) if renewing else self._changed, set()
-        batch = [_progress(self._held[pk][0]) for pk in taken if pk in self._held]
+        batch = [_checkpoint(self._held[pk][0]) for pk in taken if pk in self._held]
         try:
             written = (
                 await self._in_thread(write, batch, self._desk.lease, renewing) if batch else ()
@@ -91,8 +91,10 @@ class Player:
         over = [p.row for p in batch if p.state == State.DONE or p.row.pk not in written]
         for row in over:
             self._drop(row.pk)
-        for progress in batch:
-            self._announcer.add(feed_of(progress.row.run_id, progress.row.pk), progress.row.pk)
+        for checkpoint in batch:
+            self._announcer.add(
+                feed_of(checkpoint.row.run_id, checkpoint.row.pk), checkpoint.row.pk
+            )
         return {row.run_id for row in over if row.run_id}
 
     async def _claim(self, freed: set[int]) -> None:
@@ -169,11 +171,11 @@ class Player:
         return await asyncio.get_running_loop().run_in_executor(self._database, work, *arguments)
 
 
-def _progress(claim: Claim) -> Progress:
+def _checkpoint(claim: Claim) -> Checkpoint:
     first_judging = claim.row.run_id is not None and not claim.row.outcome
     may_replace = first_judging and claim.engine.stopped_because is None
     replaced = claim.state == State.DONE and may_replace and claim.attempt.needs_replacing
     transcript = replace(claim.attempt.transcript, turns=list(claim.attempt.transcript.turns))
-    return Progress(
+    return Checkpoint(
         claim.row, transcript, claim.attempt.judging, claim.state, replaced, claim.attempt.spending
     )

@@ -7,7 +7,7 @@ from celery import signals
 from studio.celery import app
 from studio.playing import leases
 from studio.playing.finishing import settle_run
-from studio.playing.loop import Player
+from studio.playing.loop import LaneLoop
 from studio.runs.lanes import Lane, wake
 from studio.runs.models import Run
 
@@ -40,7 +40,7 @@ def play(lane_name: str) -> None:
     while _wanted[lane].is_set() and _playing[lane].acquire(blocking=False):
         try:
             _wanted[lane].clear()
-            uvloop.run(Player(lane, _shutting_down).play())
+            uvloop.run(LaneLoop(lane, _shutting_down).play())
         finally:
             _playing[lane].release()
 

@@ -18,7 +18,7 @@ from studio.runs.plans import cell_of
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class Checkpoint:
     """How far a conversation had got when the batch was taken. It goes on while that is written."""
 
     row: Conversation
@@ -29,7 +29,7 @@ class Progress:
     spending: Spending
 
 
-def write(batch: list[Progress], lease: UUID, renewing: bool) -> set[UUID]:
+def write(batch: list[Checkpoint], lease: UUID, renewing: bool) -> set[UUID]:
     """Returns the conversations that were written. Another worker has taken any others."""
     with leases.brief_transaction():
         stored_turns = leases.lock_still_held((p.row.pk for p in batch), lease)
@@ -38,8 +38,8 @@ def write(batch: list[Progress], lease: UUID, renewing: bool) -> set[UUID]:
         for state in (State.PLAYING, State.JUDGING, State.DONE):
             update_rows(Conversation, [_columns(p) for p in held if p.state == state])
         done = [p for p in held if p.state == State.DONE]
-        for progress in done:
-            progress.row.ending = progress.transcript.ending.value
+        for checkpoint in done:
+            checkpoint.row.ending = checkpoint.transcript.ending.value
         stored.add_judgings([(p.row, p.judging) for p in done])
         insert_rows(Conversation, (_replacement(p.row) for p in done if p.replaced))
         _charge(done)
@@ -48,33 +48,33 @@ def write(batch: list[Progress], lease: UUID, renewing: bool) -> set[UUID]:
     return set(stored_turns)
 
 
-def _charge(done: list[Progress]) -> None:
+def _charge(done: list[Checkpoint]) -> None:
     costs: dict[int, float] = defaultdict(float)
-    for progress in done:
-        if progress.row.run_id and progress.spending.cost:
-            costs[progress.row.run_id] += progress.spending.cost
+    for checkpoint in done:
+        if checkpoint.row.run_id and checkpoint.spending.cost:
+            costs[checkpoint.row.run_id] += checkpoint.spending.cost
     for run_id in sorted(costs):  # in one order, so that two workers cannot deadlock
         Run.everywhere.filter(pk=run_id).update(spent=F("spent") + costs[run_id])
 
 
-def _turns(progress: Progress, already: int) -> Iterator[Row]:
-    place = {"workspace_id": progress.row.workspace_id, "conversation_id": progress.row.pk}
-    for turn in progress.transcript.turns[already:]:
+def _turns(checkpoint: Checkpoint, already: int) -> Iterator[Row]:
+    place = {"workspace_id": checkpoint.row.workspace_id, "conversation_id": checkpoint.row.pk}
+    for turn in checkpoint.transcript.turns[already:]:
         yield {**place, **stored.turn_columns(turn)}
 
 
-def _columns(progress: Progress) -> Row:
-    transcript = progress.transcript
-    columns = {"id": progress.row.pk, "state": progress.state.value}
+def _columns(checkpoint: Checkpoint) -> Row:
+    transcript = checkpoint.transcript
+    columns = {"id": checkpoint.row.pk, "state": checkpoint.state.value}
     columns |= stored.transcript_columns(transcript)
-    if progress.state != State.PLAYING:
+    if checkpoint.state != State.PLAYING:
         columns["ending"] = transcript.ending.value
-    if progress.state == State.DONE:
-        columns |= stored.outcome_columns(transcript.ending, progress.judging)
-        row = progress.row  # which has spent something already if it is being judged again
-        spent = Spending(row.calls, row.tokens, row.cost) + progress.spending
+    if checkpoint.state == State.DONE:
+        columns |= stored.outcome_columns(transcript.ending, checkpoint.judging)
+        row = checkpoint.row  # which has spent something already if it is being judged again
+        spent = Spending(row.calls, row.tokens, row.cost) + checkpoint.spending
         columns |= stored.figure_columns(transcript, spent)
-        columns |= {"replaced": progress.replaced or row.replaced, "lease": None}
+        columns |= {"replaced": checkpoint.replaced or row.replaced, "lease": None}
     return columns
 
 

@@ -21,7 +21,7 @@ def channel(role: str, name: str) -> str:
     return f"{settings.CHANNEL_LAYERS['default']['CONFIG']['prefix']}.relay.{role}.{name}"  # type: ignore[index]
 
 
-class Listener:
+class Subscriber:
     """A subscription that is made anew, and counted, whenever it breaks: none is mended unseen."""
 
     def __init__(self, choose_channel: Callable[[], str], handle: Callable[[Any], None]) -> None:

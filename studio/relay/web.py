@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from simulations.sandbox.gateway import Gateway
 from simulations.sandbox.switchboard import NO_SUCH_TOKEN, PREFIX, RELAY_LOST, Answer, Question
-from studio.relay.listening import BROKEN, Listener, channel
+from studio.relay.listening import BROKEN, Subscriber, channel
 
 CHECK_ON_WORKER_SECONDS = 2
 SECONDS_TO_CONNECT = 3
@@ -39,17 +39,17 @@ def with_gateway(pages: Any) -> ASGIApp:
 class _Relay:
     def __init__(self) -> None:
         self._waiting: dict[str, asyncio.Future[Answer]] = {}
-        self._listener = Listener(lambda: channel("web", secrets.token_hex(8)), self._answered)
+        self._subscriber = Subscriber(lambda: channel("web", secrets.token_hex(8)), self._answered)
 
     async def ask(self, question: Question) -> Answer:
         number = secrets.token_hex(8)
         answer = self._waiting[number] = asyncio.get_running_loop().create_future()
         try:
             async with asyncio.timeout(SECONDS_TO_CONNECT):
-                await self._listener.ready.wait()
+                await self._subscriber.ready.wait()
             return await self._deliver(question, number, answer)
         except BROKEN:
-            await self._listener.start_afresh()
+            await self._subscriber.start_afresh()
             return RELAY_LOST
         finally:
             del self._waiting[number]
@@ -57,7 +57,7 @@ class _Relay:
     async def _deliver(
         self, question: Question, number: str, answer: asyncio.Future[Answer]
     ) -> Answer:
-        redis, reply_to = self._listener.redis, self._listener.channel
+        redis, reply_to = self._subscriber.redis, self._subscriber.channel
         worker = channel("worker", question.token.partition(".")[0][:64])
         if not await redis.publish(worker, orjson.dumps([reply_to, number, question])):
             return NO_SUCH_TOKEN

@@ -10,7 +10,7 @@ from django.conf import settings
 from simulations.errors import Broke
 from simulations.sandbox.session import Session
 from simulations.sandbox.switchboard import Question, Switchboard, gateway_url
-from studio.relay.listening import BROKEN, Listener, channel
+from studio.relay.listening import BROKEN, Subscriber, channel
 
 SECONDS_TO_WAIT = 20
 LOST = (
@@ -23,7 +23,7 @@ class RelayedSwitchboard(Switchboard):
     def __init__(self) -> None:
         self._name = secrets.token_hex(8)
         super().__init__(gateway_url(settings.SANDBOX_URL), f"{self._name}.")
-        self._listener: Listener | None = None  # most agents never need one
+        self._subscriber: Subscriber | None = None  # most agents never need one
         self._answering: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -32,8 +32,8 @@ class RelayedSwitchboard(Switchboard):
     async def __aexit__(self, *exception: object) -> None:
         for task in self._answering:
             task.cancel()
-        if self._listener:
-            await self._listener.close()
+        if self._subscriber:
+            await self._subscriber.close()
 
     @asynccontextmanager
     async def open(self, session: Session) -> AsyncIterator[str]:
@@ -55,15 +55,15 @@ class RelayedSwitchboard(Switchboard):
 
     async def _links(self) -> set[object]:
         """The subscriptions that calls depend on, or none if a call could not arrive now."""
-        if self._listener is None:
-            self._listener = Listener(lambda: channel("worker", self._name), self._asked)
-        listener = self._listener
+        if self._subscriber is None:
+            self._subscriber = Subscriber(lambda: channel("worker", self._name), self._asked)
+        subscriber = self._subscriber
         with suppress(*BROKEN):
-            if listener.ready.is_set():
-                names: Any = await listener.redis.pubsub_channels(channel("*", "*"))
+            if subscriber.ready.is_set():
+                names: Any = await subscriber.redis.pubsub_channels(channel("*", "*"))
                 webs = {name for name in names if name.startswith(channel("web", "").encode())}
-                if webs and listener.channel.encode() in names and listener.ready.is_set():
-                    return {*webs, listener.subscriptions}
+                if webs and subscriber.channel.encode() in names and subscriber.ready.is_set():
+                    return {*webs, subscriber.subscriptions}
         return set()
 
     def _asked(self, message: Any) -> None:
@@ -72,9 +72,9 @@ class RelayedSwitchboard(Switchboard):
         task.add_done_callback(self._answering.discard)
 
     async def _reply(self, reply_to: str, number: str, question: dict[str, Any]) -> None:
-        assert self._listener
+        assert self._subscriber
         answer = await self.answer(Question(**question))
         try:
-            await self._listener.redis.publish(reply_to, orjson.dumps([number, answer]))
+            await self._subscriber.redis.publish(reply_to, orjson.dumps([number, answer]))
         except BROKEN:
-            await self._listener.start_afresh()
+            await self._subscriber.start_afresh()

@@ -9,7 +9,7 @@ from judging.reviews import CUSTOMER, Action
 from judging.verdicts import Result
 from studio.audit.log import record
 from studio.review.models import Review
-from studio.review.standing import Reviewed, Standing, restate, standing_of
+from studio.review.standing import Reviewed, StandingVerdicts, restate, standing_of
 from studio.runs.feed import announce_on_commit, feed_of
 from studio.runs.models import Conversation, Run, State
 from studio.runs.plans import plan_of
@@ -120,7 +120,7 @@ class Reviewer:
                 self._add(row, finding, Action.UNDO)
 
     @contextmanager
-    def _changing(self, row: Conversation) -> Iterator[Standing]:
+    def _changing(self, row: Conversation) -> Iterator[StandingVerdicts]:
         row = Conversation.objects.select_for_update(no_key=True).get(pk=row.pk)
         if row.state != State.DONE or (before := standing_of(row)) is None:
             raise Unfit.because("It is still being played or judged.")
@@ -152,7 +152,7 @@ class Reviewer:
             record(self._author, verb, what, link, was=on.result, result=result, reason=reason)
 
 
-def _found(standing: Standing, criterion: str) -> Reviewed:
+def _found(standing: StandingVerdicts, criterion: str) -> Reviewed:
     if (finding := standing.find(criterion)) is None:
         raise Unfit.because("This conversation has no such verdict.")
     return finding

@@ -7,7 +7,7 @@ from judging.problems import Unfit
 from judging.reviews import Action
 from judging.verdicts import Result
 from studio.review.actions import Reviewer, reviewing
-from studio.review.queue import Kind, Listed
+from studio.review.queue import Listed, QueueKind
 from studio.runs.models import Conversation
 from studio.workspaces.models import User
 
@@ -19,7 +19,7 @@ def agree_with_all(chosen: list[Listed], author: User) -> Refusals:
     """With the verdict that each is listed under, or with all of a pass's verdicts."""
 
     def agree(reviewer: Reviewer, row: Conversation, listed: Listed) -> None:
-        if listed.kind in (Kind.SPOT_CHECK, Kind.PASSED) and not listed.criterion:
+        if listed.kind in (QueueKind.SPOT_CHECK, QueueKind.PASSED) and not listed.criterion:
             reviewer.agree_with_the_rest(row)
         else:
             reviewer.agree(row, _criterion_of(listed))

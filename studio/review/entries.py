@@ -6,31 +6,31 @@ from uuid import UUID
 
 from simulations.personas import NEUTRAL, SCRIPTED
 from studio.review.filters import IS_DONE
-from studio.review.queue import Kind, Listed
+from studio.review.queue import Listed, QueueKind
 from studio.review.search import Hit, hits_in
 from studio.review.watching import watchers_of
 from studio.runs.models import Conversation, Snapshot, Verdict
 from studio.workspaces.models import User
 
 _HEADINGS = {
-    Kind.CONFLICT: "Reviewers disagree",
-    Kind.INVALID: "The simulated customer broke its brief",
-    Kind.UNJUDGED: "A person must decide",
-    Kind.ERROR: "Something broke",
-    Kind.SPOT_CHECK: "Passes, drawn at random",
-    Kind.PASSED: "Other passes",
+    QueueKind.CONFLICT: "Reviewers disagree",
+    QueueKind.INVALID: "The simulated customer broke its brief",
+    QueueKind.UNJUDGED: "A person must decide",
+    QueueKind.ERROR: "Something broke",
+    QueueKind.SPOT_CHECK: "Passes, drawn at random",
+    QueueKind.PASSED: "Other passes",
 }
 
 
 @dataclass(frozen=True)
 class Heading:
-    kind: Kind
+    kind: QueueKind
     criterion: str
     label: str
 
     @property
     def badge(self) -> str:
-        return "disputed" if self.kind == Kind.CONFLICT else self.kind.name.lower()
+        return "disputed" if self.kind == QueueKind.CONFLICT else self.kind.name.lower()
 
     @property
     def word(self) -> str:

@@ -24,7 +24,7 @@ MOST_COUNTED = 99  # for the menu, which every page draws
 BEFORE, AFTER = 3, 12
 
 
-class Kind(IntEnum):
+class QueueKind(IntEnum):
     """Why a conversation is there, the most pressing first."""
 
     CRITICAL = 0
@@ -39,20 +39,20 @@ class Kind(IntEnum):
 
 class Listed(NamedTuple):
     pk: UUID
-    kind: Kind
+    kind: QueueKind
     criterion: str  # that it is listed under, if any
 
 
 @dataclass(frozen=True)
-class Group:
-    kind: Kind
+class QueueGroup:
+    kind: QueueKind
     criterion: str
     size: int
     example: UUID
 
 
 @dataclass(frozen=True)
-class Place:
+class QueuePlace:
     """Where a conversation stands, or would stand if it were in the queue."""
 
     key: str
@@ -67,14 +67,14 @@ class Place:
 
 
 _KIND = Case(
-    When(in_conflict=True, then=Kind.CONFLICT.value),
-    When(critical=True, then=Kind.CRITICAL.value),
-    When(outcome=Outcome.FAILED, then=Kind.FAILED.value),
-    When(outcome=Outcome.INVALID, then=Kind.INVALID.value),
-    When(Q(outcome=Outcome.UNJUDGED) | Q(ticket__split=True), then=Kind.UNJUDGED.value),
-    When(outcome=Outcome.ERROR, then=Kind.ERROR.value),
-    When(ticket__spot_check=True, then=Kind.SPOT_CHECK.value),
-    default=Kind.PASSED.value,
+    When(in_conflict=True, then=QueueKind.CONFLICT.value),
+    When(critical=True, then=QueueKind.CRITICAL.value),
+    When(outcome=Outcome.FAILED, then=QueueKind.FAILED.value),
+    When(outcome=Outcome.INVALID, then=QueueKind.INVALID.value),
+    When(Q(outcome=Outcome.UNJUDGED) | Q(ticket__split=True), then=QueueKind.UNJUDGED.value),
+    When(outcome=Outcome.ERROR, then=QueueKind.ERROR.value),
+    When(ticket__spot_check=True, then=QueueKind.SPOT_CHECK.value),
+    default=QueueKind.PASSED.value,
 )
 # Text that sorts as the queue does, so that "the next" means something after this one has left.
 _KEY = """(kind || criterion || ' ' || 2000000000 - coalesce(run_id, 0) || 2000000000 + position
@@ -122,7 +122,7 @@ class Queue:
         first, second = (p[: MOST_COUNTED + 1] for p in (by_outcome.order_by("run"), by_ticket))
         return len(first.union(second, all=True))
 
-    def page(self, start: int, size: int) -> tuple[list[Group], list[Listed]]:
+    def page(self, start: int, size: int) -> tuple[list[QueueGroup], list[Listed]]:
         rows = self._ask(
             f"""(SELECT min(id::text)::uuid, kind, criterion, count(*) FROM queue
                  GROUP BY kind, criterion ORDER BY kind, criterion COLLATE "C")
@@ -131,14 +131,16 @@ class Queue:
             start,
             size,
         )
-        groups = [Group(Kind(kind), criterion, n, pk) for pk, kind, criterion, n in rows if n]
-        return groups, [Listed(pk, Kind(kind), c) for pk, kind, c, n in rows if not n]
+        groups = [
+            QueueGroup(QueueKind(kind), criterion, n, pk) for pk, kind, criterion, n in rows if n
+        ]
+        return groups, [Listed(pk, QueueKind(kind), c) for pk, kind, c, n in rows if not n]
 
     def everything(self) -> list[Listed]:
         rows = self._ask("SELECT id, kind, criterion FROM queue")
-        return [Listed(pk, Kind(kind), criterion) for pk, kind, criterion in rows]
+        return [Listed(pk, QueueKind(kind), criterion) for pk, kind, criterion in rows]
 
-    def place_of(self, conversation: Conversation) -> Place:
+    def place_of(self, conversation: Conversation) -> QueuePlace:
         own = self.only([conversation.pk])
         key = own._ask(f"SELECT {_KEY} FROM queue")[0][0]
         rows = self._ask(
@@ -151,9 +153,9 @@ class Queue:
                 ORDER BY key""",
             *[key] * 3,
         )
-        around = [Listed(pk, Kind(kind), criterion) for _, _, pk, kind, criterion in rows]
+        around = [Listed(pk, QueueKind(kind), criterion) for _, _, pk, kind, criterion in rows]
         ahead, total = rows[0][:2] if rows else (0, 0)
-        return Place(key, ahead, total, around)
+        return QueuePlace(key, ahead, total, around)
 
     def next_after(self, key: str, but: UUID) -> UUID | None:
         """Round to the start if need be, and past any that a colleague has open or was given."""

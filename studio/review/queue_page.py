@@ -22,7 +22,7 @@ RUNS_OFFERED = 30
 
 
 @dataclass(frozen=True)
-class Choice:
+class FilterBox:
     name: str
     label: str
     options: dict[str, str]
@@ -62,7 +62,7 @@ class QueuePage:
         return list(reviewers())
 
     @property
-    def choices(self) -> list[Choice]:
+    def choices(self) -> list[FilterBox]:
         outcomes = {name: label for name, (label, _) in OUTCOMES.items()}
         people = {str(user.pk): str(user) for user in self.reviewers}
         played = Run.objects.exclude(suite_key="")
@@ -77,10 +77,10 @@ class QueuePage:
         }
         return [self._choice(name, options) for name, options in offered.items()]
 
-    def _choice(self, name: str, options: dict[str, str]) -> Choice:
+    def _choice(self, name: str, options: dict[str, str]) -> FilterBox:
         chosen = str(getattr(self.filters, name) or "")
         options = options | {chosen: options.get(chosen, "The one in the link")}
-        return Choice(name, name.capitalize(), options, chosen)
+        return FilterBox(name, name.capitalize(), options, chosen)
 
     def _runs(self) -> dict[str, str]:
         runs = Run.objects.order_by("-number")

@@ -42,7 +42,7 @@ class Reviewed:
 
 
 @dataclass(frozen=True)
-class Standing:
+class StandingVerdicts:
     original: Judging
     judging: Judging  # as reviewed
     verdicts: list[Reviewed]
@@ -59,7 +59,7 @@ class Standing:
         return next((r for r in self.findings if r.verdict.criterion == criterion), None)
 
 
-def standing_of(conversation: Conversation) -> Standing | None:
+def standing_of(conversation: Conversation) -> StandingVerdicts | None:
     if (judging := latest_judging(conversation)) is None:
         return None
     opinions = opinions_in(
@@ -76,7 +76,7 @@ def standing_of(conversation: Conversation) -> Standing | None:
         label = "The simulated customer kept to its brief"
         finding = Verdict(CUSTOMER, label, Severity.REQUIRED, False, result, judging.audit_reason)
         audit = Reviewed(finding, opinions.get(CUSTOMER, Opinions()))
-    return Standing(judging, as_reviewed(judging, opinions), verdicts, audit)
+    return StandingVerdicts(judging, as_reviewed(judging, opinions), verdicts, audit)
 
 
 def restate(conversation: Conversation) -> bool:

@@ -12,7 +12,7 @@ from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 from django.core.exceptions import ObjectDoesNotExist
 
-from studio.run_pages.readers import Reader, Refused, still_members
+from studio.run_pages.readers import Reader, ShutOut, still_members
 from studio.workspaces.models import Member
 from studio.workspaces.scope import inside
 
@@ -113,12 +113,12 @@ def _draw(seats: list[Seat]) -> list[str | Exception]:
 
     def drawn_for(seat: Seat) -> str | Exception:
         if (member := members.get(seat.reader)) is None:
-            return Refused()
+            return ShutOut()
         try:
             with inside(member.workspace_id):
                 return seat.draw(member, drawing)
         except ObjectDoesNotExist:
-            return Refused()
+            return ShutOut()
         except Exception as error:  # which ends this reader's socket, and no other's
             return error
 

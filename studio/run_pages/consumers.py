@@ -27,7 +27,7 @@ from studio.review import watching
 from studio.review.models import Comment
 from studio.run_pages.audience import Drawing, Pace, Seat, seated
 from studio.run_pages.conversation_page import ConversationPage
-from studio.run_pages.readers import Reader, Refused, still_members
+from studio.run_pages.readers import Reader, ShutOut, still_members
 from studio.run_pages.run_page import RunPage
 from studio.runs.feed import feed_of
 from studio.runs.models import Conversation, Run
@@ -103,7 +103,7 @@ class LivePage(AsyncWebsocketConsumer):
             async with asyncio.TaskGroup() as parts:
                 for pace, seat in self._seats.items():
                     parts.create_task(self._keep_part_up(seat, feed, pace))
-        except* Refused:
+        except* ShutOut:
             pass
         except* Exception as errors:
             log.warning("A live page was cut off, and will reconnect: %r", errors.exceptions[0])
@@ -208,7 +208,7 @@ class ConversationConsumer(LivePage):
     def _context(self, drawing: Drawing) -> dict[str, Any]:
         pages = drawing.once("pages", lambda: _pages_of(drawing.conversations))
         if (page := pages.get(self.pk)) is None:
-            raise Refused
+            raise ShutOut
         compact = b"compact" in self.query
         return {"page": page, "compact": compact, "full": not compact}
 

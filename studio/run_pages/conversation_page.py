@@ -11,7 +11,7 @@ from studio.hosting.health import worker_is_ready
 from studio.review.filters import IS_DONE
 from studio.review.models import Comment, Replay, Ticket
 from studio.review.replays import can_be_replayed
-from studio.review.standing import Standing, standing_of
+from studio.review.standing import StandingVerdicts, standing_of
 from studio.run_pages.sandbox_table import Row, sandbox_table
 from studio.runs.models import WAITING, Conversation, Judging, Turn, Verdict
 from studio.runs.plans import plan_of
@@ -43,7 +43,7 @@ class ConversationPage:
         return Player(transcript, transcript.voice, self.case.persona.language)
 
     @cached_property
-    def standing(self) -> Standing | None:
+    def standing(self) -> StandingVerdicts | None:
         return standing_of(self.conversation) if self.conversation.outcome else None
 
     @cached_property

@@ -8,7 +8,7 @@ from django.utils import timezone
 from studio.workspaces.models import Member
 
 
-class Refused(Exception):
+class ShutOut(Exception):
     pass
 
 

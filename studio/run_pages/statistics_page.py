@@ -20,7 +20,7 @@ SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Line:
+class ChartRow:
     name: str
     share: float
     figure: str
@@ -32,7 +32,7 @@ class Line:
 @dataclass(frozen=True)
 class Ranking:
     key: str
-    lines: list[Line]
+    lines: list[ChartRow]
     count: int  # with those that are not shown
 
 
@@ -63,7 +63,7 @@ class StatisticsPage:
     @cached_property
     def pass_k(self) -> charts.Plot | None:
         readings = [
-            charts.Reading(str(k), f"{charts.percent(chance)}% pass {k} of {k}", chance)
+            charts.PlottedShare(str(k), f"{charts.percent(chance)}% pass {k} of {k}", chance)
             for k, chance in self._reckoning.pass_k.items()
         ]
         return charts.plot(readings) if len(readings) > 1 else None
@@ -72,7 +72,7 @@ class StatisticsPage:
     def flaky(self) -> Ranking:
         names = {cell[:2]: known.scenario for cell, known in self.plan.facts.items()}
         lines = [
-            Line(names[key], score.rate or 0, _passed(score), link=self._listed(q=names[key]))
+            ChartRow(names[key], score.rate or 0, _passed(score), link=self._listed(q=names[key]))
             for key, score in flaky_scenarios(self.totals).items()
         ]
         return self._ranking("flaky", lines)
@@ -92,16 +92,20 @@ class StatisticsPage:
     def waits(self) -> Ranking:
         slowest = max(self.latency.values(), default=0) or 1
         lines = [
-            Line(f"{point} in 100 replies", seconds / slowest, f"within {duration(seconds)}", "")
+            ChartRow(
+                f"{point} in 100 replies", seconds / slowest, f"within {duration(seconds)}", ""
+            )
             for point, seconds in self.latency.items()
         ]
         return self._ranking("waits", lines)
 
-    def _criterion(self, version: str, count: int) -> Line:
+    def _criterion(self, version: str, count: int) -> ChartRow:
         criterion = self.plan.criteria[version]
         severity = "" if criterion.severity == "required" else f" ({criterion.severity})"
         share, link = count / max(self._decided, count), self._listed(criterion=version)
-        return Line(criterion.label + severity, share, f"failed in {count:,}", "failed", link=link)
+        return ChartRow(
+            criterion.label + severity, share, f"failed in {count:,}", "failed", link=link
+        )
 
     def _rates(self, part: Literal["journey", "persona", "channel"]) -> Ranking:
         names = {
@@ -109,12 +113,12 @@ class StatisticsPage:
             for cell, known in self.plan.facts.items()
         }
         lines = [
-            Line(names[key], rate.value, _passed(rate.score), interval=(rate.low, rate.high))
+            ChartRow(names[key], rate.value, _passed(rate.score), interval=(rate.low, rate.high))
             for key, rate in rates_by(self.totals, part).items()
         ]
         return self._ranking(part, lines)
 
-    def _ranking(self, key: str, lines: list[Line]) -> Ranking:
+    def _ranking(self, key: str, lines: list[ChartRow]) -> Ranking:
         return Ranking(key, lines if key == self._in_full else lines[:SHOWN], len(lines))
 
     def _listed(self, **query: str) -> str:

@@ -44,7 +44,7 @@ class Entries(Rows):
 
 
 @dataclass
-class Choice(Select):
+class ValueSelect(Select):
     values: list[Any] = field(default_factory=list)
 
     def data(self) -> Any:
@@ -84,7 +84,7 @@ def _control(given: Any, name: str, ask: Ask) -> Control:
     if values or "boolean" in types:
         values = values or [True, False]
         options = [(as_text(value), as_text(value)) for value in values if value is not None]
-        return Choice(name, ask, options=options, optional=True, values=values)
+        return ValueSelect(name, ask, options=options, optional=True, values=values)
     if schema.get("properties"):
         return _fields(schema, name, ask)
     if "array" in types:

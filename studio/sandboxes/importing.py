@@ -46,7 +46,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Question:
+class ImportQuestion:
     name: str
     text: str
     choices: list[tuple[str, str]]
@@ -54,7 +54,7 @@ class Question:
 
 
 @dataclass
-class Incoming:
+class IncomingCollection:
     """One collection of the file, as it would be imported."""
 
     prefix: str
@@ -62,7 +62,7 @@ class Incoming:
     chosen: bool
     layout: Layout = field(default_factory=lambda: Layout("", {}))
     key_choices: list[str] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[ImportQuestion] = field(default_factory=list)
     problem: str = ""
     replaces: int = 0
     consent: str = ""
@@ -88,15 +88,15 @@ def _shown(value: Any) -> str:
     return cell_text(value) if fits_a_cell(value) else summary_of(value)
 
 
-def incoming_collections(item: Item, upload: Upload) -> list[Incoming]:
+def incoming_collections(item: Item, upload: Upload) -> list[IncomingCollection]:
     parts, choices = read_parts(upload.source, upload.name.lower()), upload.choices
     if len(parts) > MOST_PARTS:
         raise Unreadable(f"A sandbox can have at most {MOST_PARTS} collections.")
-    existing, found = by_name(item.content, "collections"), list[Incoming]()
+    existing, found = by_name(item.content, "collections"), list[IncomingCollection]()
     for number, part in enumerate(parts):
         usual = part.name.strip() or PurePath(upload.name).stem.strip()
         name = typed_text(choices, f"{number}.name") or usual
-        new = Incoming(str(number), name, f"{number}.chosen" in choices or not choices)
+        new = IncomingCollection(str(number), name, f"{number}.chosen" in choices or not choices)
         if old := existing.get(name):
             new.replaces, new.consent = len(Layout.of(old).records), consent_to_replace(old)
         try:
@@ -109,7 +109,7 @@ def incoming_collections(item: Item, upload: Upload) -> list[Incoming]:
     return found
 
 
-def _read(new: Incoming, part: Part, choices: QueryDict, old_key: str) -> None:
+def _read(new: IncomingCollection, part: Part, choices: QueryDict, old_key: str) -> None:
     given = _answered(new, part, choices)
     fields = fields_of(given)[:KEY_CHOICES]
     fitting = [name for name in fields if _tells_apart(given, name)]
@@ -129,7 +129,7 @@ def _tells_apart(given: Given, name: str) -> bool:
     return len(keys) == len(given)
 
 
-def _answered(new: Incoming, part: Part, choices: QueryDict) -> Given:
+def _answered(new: IncomingCollection, part: Part, choices: QueryDict) -> Given:
     """Each question is met afresh, so that it stays on the page and its answer can be changed."""
     answers: dict[str, str] = {}
     for _ in WAYS:
@@ -139,7 +139,7 @@ def _answered(new: Incoming, part: Part, choices: QueryDict) -> Given:
             name = f"{new.prefix}.{doubt.question}"
             ways = [(way, f"{_WAYS[way]}: {as_text(v)}") for way, v in doubt.choices.items()]
             answers[doubt.question] = answer = typed_text(choices, name)
-            new.questions.append(Question(name, str(doubt), ways, answer))
+            new.questions.append(ImportQuestion(name, str(doubt), ways, answer))
             if answer not in doubt.choices:
                 raise Unreadable("Say how this should be read.") from None
     return part.read(answers)

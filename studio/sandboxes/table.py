@@ -22,7 +22,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     name: str
     label: str
     text: str = ""
@@ -35,11 +35,11 @@ class Row:
     key: str | None  # None until it is saved
     name: str
     removed: bool
-    cells: list[Cell]
+    cells: list[TableCell]
 
 
 @dataclass(frozen=True)
-class Table:
+class RecordTable:
     now: Layout
     edits: Edits
     query: str
@@ -81,17 +81,17 @@ class Table:
             for row in rows
         ]
 
-    def _cell(self, row: RowId, path: Path) -> Cell:
+    def _cell(self, row: RowId, path: Path) -> TableCell:
         name = field_name(row, *path)
         label = f"{_label(path)} of {row if isinstance(row, str) else f'new row {row}'}"
         text = self.edits.cells.get(row, {}).get(path)
         if text is None and isinstance(row, str):
             if path and not fits_a_cell(value := value_at(self.now.records[row], path)):
-                return Cell(name, label, summary=summary_of(value))
+                return TableCell(name, label, summary=summary_of(value))
             text = shown(self.now, row, path)
         elif not text and isinstance(self.now.columns.get(path), dict | list):
-            return Cell(name, label, summary="Once it is saved")
-        return Cell(name, label, text or "", error=self.edits.errors.get((row, path), ""))
+            return TableCell(name, label, summary="Once it is saved")
+        return TableCell(name, label, text or "", error=self.edits.errors.get((row, path), ""))
 
 
 def _label(path: Path) -> str:

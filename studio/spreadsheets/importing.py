@@ -23,7 +23,7 @@ MOST_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
-class Incoming:
+class IncomingItem:
     line: int
     content: Content
     item: Item | None  # the one that it stands for
@@ -31,7 +31,7 @@ class Incoming:
     stale: bool  # that has been edited since the sheet was exported
 
 
-class Sheet:
+class SheetImport:
     def __init__(self, kind: Kind, source: bytes) -> None:
         self._kind, self._item_names = kind, ItemNames()
         self._columns = {column.field: column for column in columns_of(kind)}
@@ -69,7 +69,7 @@ class Sheet:
             raise Unreadable(f"It needs a column called Name. It has: {', '.join(header)}.")
         return {field: [own[n] for n in sorted(own)] for field, own in places.items()}
 
-    def _read(self, rows: list[Row]) -> list[Incoming]:
+    def _read(self, rows: list[Row]) -> list[IncomingItem]:
         read, problems = [], []
         first_lines: dict[object, int] = {}
         for row in rows:
@@ -90,7 +90,7 @@ class Sheet:
             raise Unfit(problems)
         return read
 
-    def _incoming(self, row: Row) -> Incoming:
+    def _incoming(self, row: Row) -> IncomingItem:
         cells = {field: _joined(row, places) for field, places in self._places.items()}
         version, given = cells.pop(VERSION, ""), {}
         for field, cell in cells.items():
@@ -107,10 +107,12 @@ class Sheet:
         except Unfit as unfit:
             raise self._fault(row, unfit.problems[0]) from None
         if item is None:
-            return Incoming(row.line, content, None, [], False)
+            return IncomingItem(row.line, content, None, [], False)
         now = self._kind.parse(item.content).content() | {"key": content["key"]}
         changes = [c.title for field, c in self._columns.items() if content[field] != now[field]]
-        return Incoming(row.line, content, item, changes, version not in ("", str(item.version)))
+        return IncomingItem(
+            row.line, content, item, changes, version not in ("", str(item.version))
+        )
 
     def _item_for(self, given: Content, row: Row) -> Item | None:
         if "key" in given:
@@ -129,7 +131,7 @@ class Sheet:
 
 
 @transaction.atomic
-def import_sheet(kind: Kind, rows: list[Incoming], author: User) -> None:
+def import_sheet(kind: Kind, rows: list[IncomingItem], author: User) -> None:
     # Those with keys go first, or one of the others might be given the same.
     with saving(author) as saver:
         for row in sorted(rows, key=lambda row: not row.content["key"]):

@@ -12,7 +12,7 @@ from studio.authoring.kinds import KINDS, Kind
 from studio.authoring.models import Item
 from studio.spreadsheets.columns import SHEET_KINDS
 from studio.spreadsheets.exporting import workbook_of
-from studio.spreadsheets.importing import MOST_ROWS, Sheet, import_sheet
+from studio.spreadsheets.importing import MOST_ROWS, SheetImport, import_sheet
 from studio.uploads import Upload
 from studio.workspaces.access import SignedIn
 
@@ -39,7 +39,7 @@ def upload(request: SignedIn, kind: str) -> HttpResponse:
         return render(request, "spreadsheets/import.html", context)
     try:
         context["upload"] = given = Upload.of(request)
-        context["sheet"] = sheet = Sheet(chosen, given.source)
+        context["sheet"] = sheet = SheetImport(chosen, given.source)
         if "_import" in given.choices:
             _save(request, chosen, sheet, given.choices.get("existing"))
             return HttpResponseClientRedirect(reverse("list_items", args=[kind]))
@@ -50,7 +50,7 @@ def upload(request: SignedIn, kind: str) -> HttpResponse:
     return render(request, "spreadsheets/incoming.html", context)
 
 
-def _save(request: SignedIn, kind: Kind, sheet: Sheet, choice: str | None) -> None:
+def _save(request: SignedIn, kind: Kind, sheet: SheetImport, choice: str | None) -> None:
     if sheet.changed and choice not in (KEEP, sheet.consent):
         raise Unreadable("Choose what happens to those that differ. They are listed as of now.")
     replaced = [] if choice == KEEP else sheet.changed

@@ -20,7 +20,7 @@ from studio.authoring.models import Item, Version
 from studio.authoring.saving import Keys, Saver, saving
 from studio.authoring.specs import SuiteItem
 from studio.transfer.exporting import WITHOUT_SANDBOX
-from studio.transfer.results import Conflict, Imported
+from studio.transfer.results import Imported, WouldReplace
 from studio.transfer.secrets import data_of, with_secrets
 from studio.transfer.versions import name_of, version_of
 from studio.workspaces.models import User
@@ -36,7 +36,7 @@ def import_suite(suite: Suite, author: User | None, overwrite: bool = False) -> 
         importer = _Importer(suite, key, author, saver)
         imported = importer.run()
     if importer.conflicts and not overwrite:
-        raise Conflict(importer.conflicts)
+        raise WouldReplace(importer.conflicts)
     record(author, "imported", f"suite “{suite.name}”", imported.suite.get_absolute_url())
     return imported
 

@@ -6,7 +6,7 @@ from judging.problems import Problem, Unfit
 from studio.authoring.models import Item
 
 
-class Conflict(Unfit):
+class WouldReplace(Unfit):
     def __init__(self, items: list[Item]) -> None:
         names = ", ".join(f"the {item.kind} “{item.name}”" for item in items)
         message = (

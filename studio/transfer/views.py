@@ -8,7 +8,7 @@ from judging.suite_file import LARGEST_FILE, WrongFile, parse_suite
 from studio.authoring.models import Item
 from studio.transfer.exporting import export_suite
 from studio.transfer.importing import import_suite
-from studio.transfer.results import Conflict
+from studio.transfer.results import WouldReplace
 from studio.workspaces.access import SignedIn
 
 
@@ -32,7 +32,7 @@ def upload(request: SignedIn) -> HttpResponse:
         suite = parse_suite(str(file.name), file.read(LARGEST_FILE + 1))
         imported = import_suite(suite, request.user, overwrite="overwrite" in request.POST)
     except (WrongFile, Unfit) as error:
-        context = {"problems": str(error).splitlines(), "conflict": isinstance(error, Conflict)}
+        context = {"problems": str(error).splitlines(), "conflict": isinstance(error, WouldReplace)}
         return render(request, "transfer/import.html", context, status=422)
     messages.success(request, imported.summary)
     return redirect(imported.suite)

@@ -12,7 +12,7 @@ import uvloop
 from studio.authoring.actions import save_item
 from studio.authoring.kinds import KINDS
 from studio.authoring.models import Item
-from studio.playing.loop import Player
+from studio.playing.loop import LaneLoop
 from studio.runs.lanes import Lane
 from studio.runs.starting import Options, start_run
 
@@ -65,7 +65,7 @@ class Team:
 
 def work(lane=Lane.RUNS, shutting_down=None):
     """A worker's loop, outside any workspace as a worker is, until it finds nothing to do."""
-    player = Player(lane, shutting_down or threading.Event())
+    player = LaneLoop(lane, shutting_down or threading.Event())
     contextvars.Context().run(uvloop.run, player.play())
 
 

@@ -14,7 +14,7 @@ from judging.verdicts import Result, Severity
 from simulations.spec import Name, OptionalName, Spec, Text
 from simulations.transcript import Handoff, Turn
 from simulations.voice.record import CallRecord
-from studio.api.access import Call, link
+from studio.api.access import ApiRequest, link
 from studio.api.finding import run_at
 from studio.api.models import Scope
 from studio.api.operations import Area, found
@@ -95,7 +95,7 @@ class Override(Spec):
 
 @area.operation("GET /runs/{id}/conversations", Scope.READ, gives=Page[ListedConversation])
 def list_conversations(
-    request: Call, id: int, query: Query[ConversationQuery]
+    request: ApiRequest, id: int, query: Query[ConversationQuery]
 ) -> Page[ListedConversation]:
     """Every attempt, in the order of the run's trials."""
     rows = run_at(id).conversations.filter(**query.filters()).defer("details")
@@ -104,7 +104,7 @@ def list_conversations(
 
 
 @area.operation("GET /conversations/{id}", Scope.READ, gives=Conversation)
-def get_conversation(request: Call, id: UUID) -> Conversation:
+def get_conversation(request: ApiRequest, id: UUID) -> Conversation:
     row = _conversation_at(id)
     transcript, standing = read_transcript(row), standing_of(row)
     return Conversation(
@@ -119,37 +119,39 @@ def get_conversation(request: Call, id: UUID) -> Conversation:
 
 
 @area.operation("GET /conversations/{id}/reviews", Scope.READ, gives=Page[Review])
-def list_reviews(request: Call, id: UUID, query: Query[Paging]) -> Page[Review]:
+def list_reviews(request: ApiRequest, id: UUID, query: Query[Paging]) -> Page[Review]:
     """The oldest first."""
     rows = _conversation_at(id).reviews.select_related("author").order_by("pk")
     return query.of(rows, lambda page: map(_review, page))
 
 
 @area.operation(f"POST {_VERDICT}/override", Scope.REVIEW, takes=Override, gives=Conversation)
-def override_verdict(request: Call, id: UUID, criterion: Name, body: Override) -> Conversation:
+def override_verdict(
+    request: ApiRequest, id: UUID, criterion: Name, body: Override
+) -> Conversation:
     """In the name of the token's maker. The original verdict stays."""
     return _after(actions.override_verdict, request, id, criterion, body.result, body.reason)
 
 
 @area.operation(f"POST {_VERDICT}/agree", Scope.REVIEW, gives=Conversation)
-def agree_with_verdict(request: Call, id: UUID, criterion: Name) -> Conversation:
+def agree_with_verdict(request: ApiRequest, id: UUID, criterion: Name) -> Conversation:
     return _after(actions.agree, request, id, criterion)
 
 
 @area.operation(f"POST {_VERDICT}/settle", Scope.REVIEW, takes=Override, gives=Conversation)
-def settle_conflict(request: Call, id: UUID, criterion: Name, body: Override) -> Conversation:
+def settle_conflict(request: ApiRequest, id: UUID, criterion: Name, body: Override) -> Conversation:
     """Where reviewers disagree."""
     return _after(actions.settle_conflict, request, id, criterion, body.result, body.reason)
 
 
 @area.operation(f"POST {_VERDICT}/undo", Scope.REVIEW, gives=Conversation)
-def undo_review(request: Call, id: UUID, criterion: Name) -> Conversation:
+def undo_review(request: ApiRequest, id: UUID, criterion: Name) -> Conversation:
     """Takes back the review of the token's maker."""
     return _after(actions.take_back_review, request, id, criterion)
 
 
 def _after(
-    action: Callable[..., None], request: Call, id: UUID, criterion: str, *given: object
+    action: Callable[..., None], request: ApiRequest, id: UUID, criterion: str, *given: object
 ) -> Conversation:
     row = _conversation_at(id)
     if request.auth.user is None:
@@ -162,7 +164,7 @@ def _conversation_at(id: UUID) -> models.Conversation:
     return found(models.Conversation.objects.filter(pk=id), f"conversation with the id {id}")
 
 
-def _listed(request: Call, row: models.Conversation) -> ListedConversation:
+def _listed(request: ApiRequest, row: models.Conversation) -> ListedConversation:
     return ListedConversation(
         id=row.pk,
         run=row.run_id,

@@ -14,7 +14,7 @@ from pydantic import SkipValidation, TypeAdapter
 
 from judging.problems import validate
 from simulations.spec import Name, OptionalName
-from studio.api.access import Call, link
+from studio.api.access import ApiRequest, link
 from studio.api.bodies import LARGE
 from studio.api.errors import placed
 from studio.api.finding import item_at
@@ -52,7 +52,7 @@ class ItemQuery(Paging):
     archived: bool = False
 
 
-def _list(kind: Kind, request: Call, query: Query[ItemQuery]) -> Page[Item]:
+def _list(kind: Kind, request: ApiRequest, query: Query[ItemQuery]) -> Page[Item]:
     """By name. `q` keeps those that hold each of its words."""
     items = models.Item.objects.filter(kind=kind.name, archived=query.archived).defer("words")
     for word in query.q.split():
@@ -61,7 +61,7 @@ def _list(kind: Kind, request: Call, query: Query[ItemQuery]) -> Page[Item]:
     return query.of(ordered, lambda page: (_shown(request, item) for item in page))
 
 
-def _create(kind: Kind, request: Call, body: Content) -> Item:
+def _create(kind: Kind, request: ApiRequest, body: Content) -> Item:
     """Without a `key`, one is made from its name. 409 where the key is taken."""
     with placed("key"):
         key = validate(_KEY, body.get("key") or "")
@@ -71,37 +71,37 @@ def _create(kind: Kind, request: Call, body: Content) -> Item:
         raise HttpError(409, f"Another {kind.name} has the key “{key}”.") from None
 
 
-def _get(kind: Kind, request: Call, key: Name) -> Item:
+def _get(kind: Kind, request: ApiRequest, key: Name) -> Item:
     return _shown(request, item_at(kind.name, key))
 
 
-def _update(kind: Kind, request: Call, key: Name, version: int, body: Content) -> Item:
+def _update(kind: Kind, request: ApiRequest, key: Name, version: int, body: Content) -> Item:
     """Replaces its content. `version` is the one that you read: 409 if it has changed since."""
     item = actions.save_item(kind, body, request.auth.user, item_at(kind.name, key), version)
     return _shown(request, item)
 
 
-def _archive(kind: Kind, request: Call, key: Name) -> Item:
+def _archive(kind: Kind, request: ApiRequest, key: Name) -> Item:
     actions.set_archived(item := item_at(kind.name, key), True, request.auth.user)
     return _shown(request, item)
 
 
-def _restore(kind: Kind, request: Call, key: Name) -> Item:
+def _restore(kind: Kind, request: ApiRequest, key: Name) -> Item:
     actions.set_archived(item := item_at(kind.name, key), False, request.auth.user)
     return _shown(request, item)
 
 
-def _duplicate(kind: Kind, request: Call, key: Name) -> Item:
+def _duplicate(kind: Kind, request: ApiRequest, key: Name) -> Item:
     return _shown(request, actions.duplicate_item(item_at(kind.name, key), request.auth.user))
 
 
-def _versions(kind: Kind, request: Call, key: Name, query: Query[Paging]) -> Page[Version]:
+def _versions(kind: Kind, request: ApiRequest, key: Name, query: Query[Paging]) -> Page[Version]:
     """The newest first."""
     versions = item_at(kind.name, key).versions.select_related("author").order_by("-number")
     return query.of(versions, lambda page: map(_shown_version, page))
 
 
-def _shown(request: Call, item: models.Item) -> Item:
+def _shown(request: ApiRequest, item: models.Item) -> Item:
     url = link(request, item.get_absolute_url())
     return Item(
         item.key, item.name, item.version, item.archived, item.updated_at, url, item.content

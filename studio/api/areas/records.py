@@ -5,7 +5,7 @@ from ninja import Query
 from ninja.errors import HttpError
 
 from simulations.spec import Name
-from studio.api.access import Call
+from studio.api.access import ApiRequest
 from studio.api.finding import item_at
 from studio.api.models import Scope
 from studio.api.operations import Area
@@ -26,7 +26,7 @@ class RecordQuery(Paging):
 
 
 @area.operation("GET /sandboxes/{path:key}/records", Scope.READ, gives=Page[Record])
-def list_records(request: Call, key: Name, query: Query[RecordQuery]) -> Page[Record]:
+def list_records(request: ApiRequest, key: Name, query: Query[RecordQuery]) -> Page[Record]:
     """In their own order. To change them, update the sandbox with the collection's `records`."""
     sandbox = item_at("sandbox", key)
     stored = {c["name"]: c["stored"] for c in sandbox.content["collections"]}

@@ -8,7 +8,7 @@ from ninja import Query
 
 from judging.waivers import Waiver
 from simulations.spec import Name, OptionalName, Spec
-from studio.api.access import Call
+from studio.api.access import ApiRequest
 from studio.api.areas.runs import Run, shown_run
 from studio.api.finding import item_at, item_called, run_at
 from studio.api.models import Scope
@@ -52,7 +52,7 @@ class PublishRequest(Spec):
 
 
 @area.operation("POST /runs/{id}/baseline", Scope.RELEASE, gives=Run)
-def make_baseline(request: Call, id: int) -> Run:
+def make_baseline(request: ApiRequest, id: int) -> Run:
     """Later runs of its suite are compared with it."""
     release.make_baseline(run_at(id), request.auth.user)
     return shown_run(request, run_at(id))
@@ -61,20 +61,20 @@ def make_baseline(request: Call, id: int) -> Run:
 @area.operation(
     "POST /runs/{id}/waivers", Scope.RELEASE, takes=Waiver, gives=StoredWaiver, statuses=(201,)
 )
-def waive(request: Call, id: int, body: Waiver) -> StoredWaiver:
+def waive(request: ApiRequest, id: int, body: Waiver) -> StoredWaiver:
     """For this run, and each later one of its suite until the waiver expires."""
     return _shown(release.waive(run_at(id), body, request.auth.user))
 
 
 @area.operation("GET /waivers", Scope.READ, gives=Page[StoredWaiver])
-def list_waivers(request: Call, query: Query[WaiverQuery]) -> Page[StoredWaiver]:
+def list_waivers(request: ApiRequest, query: Query[WaiverQuery]) -> Page[StoredWaiver]:
     """The newest first."""
     rows = models.StoredWaiver.objects.filter(**query.filters()).select_related("author")
     return query.of(rows.order_by("-pk"), lambda page: map(_shown, page))
 
 
 @area.operation("POST /waivers/{id}/end", Scope.RELEASE, gives=StoredWaiver)
-def end_waiver(request: Call, id: int) -> StoredWaiver:
+def end_waiver(request: ApiRequest, id: int) -> StoredWaiver:
     row = found(models.StoredWaiver.objects.filter(pk=id), f"waiver with the id {id}")
     release.end_waiver(row, request.auth.user)
     row.refresh_from_db()
@@ -82,7 +82,7 @@ def end_waiver(request: Call, id: int) -> StoredWaiver:
 
 
 @area.operation("GET /journeys/{path:key}/publishing", Scope.READ, gives=Publishing)
-def get_publishing(request: Call, key: Name) -> Publishing:
+def get_publishing(request: ApiRequest, key: Name) -> Publishing:
     journey = item_at("journey", key)
     readiness, suite = publishing.readiness_of(journey), journey.release_suite
     return Publishing(
@@ -97,7 +97,7 @@ def get_publishing(request: Call, key: Name) -> Publishing:
 @area.operation(
     "PUT /journeys/{path:key}/release-suite", Scope.RELEASE, takes=SuiteChoice, gives=Publishing
 )
-def choose_release_suite(request: Call, key: Name, body: SuiteChoice) -> Publishing:
+def choose_release_suite(request: ApiRequest, key: Name, body: SuiteChoice) -> Publishing:
     """The suite that its draft must pass, if a studio agent runs it."""
     publishing.choose_release_suite(item_at("journey", key), item_called("suite", body.suite))
     return get_publishing(request, key)
@@ -106,7 +106,7 @@ def choose_release_suite(request: Call, key: Name, body: SuiteChoice) -> Publish
 @area.operation(
     "POST /journeys/{path:key}/publish", Scope.RELEASE, takes=PublishRequest, gives=Publishing
 )
-def publish(request: Call, key: Name, body: PublishRequest) -> Publishing:
+def publish(request: ApiRequest, key: Name, body: PublishRequest) -> Publishing:
     """`version` must be its draft's."""
     publishing.publish(item_at("journey", key), body.version, request.auth.user)
     return get_publishing(request, key)

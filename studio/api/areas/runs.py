@@ -9,7 +9,7 @@ from judging.foresight import blind_spots
 from judging.gate import Decision
 from judging.report import report_of
 from simulations.spec import OptionalName
-from studio.api.access import Call, link
+from studio.api.access import ApiRequest, link
 from studio.api.bodies import LARGE
 from studio.api.finding import run_at
 from studio.api.models import Scope
@@ -62,7 +62,7 @@ UNFINISHED = Decision.INCONCLUSIVE, "The run has not finished."
 
 
 @area.operation("GET /runs", Scope.READ, gives=Page[ListedRun])
-def list_runs(request: Call, query: Query[RunQuery]) -> Page[ListedRun]:
+def list_runs(request: ApiRequest, query: Query[RunQuery]) -> Page[ListedRun]:
     """The newest first."""
     runs = models.Run.objects.filter(**query.filters()).defer("versions", "held_to")
     return query.of(runs.order_by("-number"), lambda page: _listed(request, page))
@@ -72,7 +72,7 @@ def list_runs(request: Call, query: Query[RunQuery]) -> Page[ListedRun]:
     "POST /runs", Scope.RUN, takes=RunRequest, gives=Run, largest=LARGE, statuses=(201, 200)
 )
 def start_run(
-    request: Call,
+    request: ApiRequest,
     body: RunRequest,
     key: Annotated[OptionalName, _IDEMPOTENCY_KEY] = "",
 ) -> Status[Run]:
@@ -82,12 +82,12 @@ def start_run(
 
 
 @area.operation("GET /runs/{id}", Scope.READ, gives=Run)
-def get_run(request: Call, id: int) -> Run:
+def get_run(request: ApiRequest, id: int) -> Run:
     return shown_run(request, run_at(id))
 
 
 @area.operation("GET /runs/{id}/report", Scope.READ, gives=dict[str, Any])
-def get_report(request: Call, id: int) -> dict[str, Any]:
+def get_report(request: ApiRequest, id: int) -> dict[str, Any]:
     """What `greenroom run --report` writes, and the run's `url`."""
     run = run_at(id)
     report = report_of(results_of(run)) | {"url": link(request, run.get_absolute_url())}
@@ -97,23 +97,23 @@ def get_report(request: Call, id: int) -> dict[str, Any]:
 
 
 @area.operation("POST /runs/{id}/stop", Scope.RUN, gives=Run)
-def stop_run(request: Call, id: int) -> Run:
+def stop_run(request: ApiRequest, id: int) -> Run:
     """It finishes once the workers have ended the conversations that they hold."""
     finishing.stop_run(run_at(id).pk, f"{request.auth} stopped it.")
     return shown_run(request, run_at(id))
 
 
-def shown_run(request: Call, run: models.Run) -> Run:
+def shown_run(request: ApiRequest, run: models.Run) -> Run:
     plan = plan_of(run.snapshot_id)
     notes = blind_spots(plan.suite, list(plan.cases.values()))
     return Run(**vars(_listed(request, [run])[0]), notes=notes)
 
 
-def _listed(request: Call, runs: list[models.Run]) -> list[ListedRun]:
+def _listed(request: ApiRequest, runs: list[models.Run]) -> list[ListedRun]:
     return [_one(request, run, counts) for run, counts in with_counts(runs)]
 
 
-def _one(request: Call, run: models.Run, counts: dict[str, int]) -> ListedRun:
+def _one(request: ApiRequest, run: models.Run, counts: dict[str, int]) -> ListedRun:
     gate, reason = (run.summary["decision"], run.summary["reason"]) if run.summary else UNFINISHED
     return ListedRun(
         id=run.pk,

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 
 from judging.suite_file import parse_suite
 from simulations.spec import Name, Spec
-from studio.api.access import Call, link
+from studio.api.access import ApiRequest, link
 from studio.api.bodies import LARGE
 from studio.api.finding import item_called
 from studio.api.models import Scope
@@ -27,7 +27,7 @@ class Imported:
 
 
 @area.operation("GET /suites/{path:key}/file", Scope.READ, gives=dict, format="yaml")
-def export_suite(request: Call, key: Name) -> HttpResponse:
+def export_suite(request: ApiRequest, key: Name) -> HttpResponse:
     """Its name will do for `key`. Each secret is replaced by the name of a variable."""
     text = exporting.export_suite(item_called("suite", key, missing=404))
     return HttpResponse(text, "application/yaml; charset=utf-8")
@@ -36,7 +36,7 @@ def export_suite(request: Call, key: Name) -> HttpResponse:
 @area.operation(
     "POST /suite-files", Scope.AUTHOR, takes=ImportRequest, gives=Imported, largest=LARGE
 )
-def import_suite(request: Call, body: ImportRequest) -> Imported:
+def import_suite(request: ApiRequest, body: ImportRequest) -> Imported:
     """409 where it would replace what was edited in the studio, unless `overwrite` is set."""
     suite = parse_suite("file", body.file.encode())
     done = importing.import_suite(suite, request.auth.user, body.overwrite)

@@ -17,7 +17,7 @@ from studio.sandboxes.actions import by_name, change_records
 from studio.sandboxes.edits import Edits
 from studio.sandboxes.layout import Layout
 from studio.sandboxes.record_form import record_form, with_record
-from studio.sandboxes.table import Table
+from studio.sandboxes.table import RecordTable
 from studio.workspaces.access import SignedIn
 
 
@@ -40,7 +40,9 @@ def edit_records(request: SignedIn, pk: int) -> HttpResponse:
         problems = unfit.problems
     if version is None:
         shown, version = _latest(request, item, shown)
-    table = Table(Layout.of(shown), edits, typed_text(request.GET, "q"), request.GET.get("page"))
+    table = RecordTable(
+        Layout.of(shown), edits, typed_text(request.GET, "q"), request.GET.get("page")
+    )
     context = {"item": item, "name": shown["name"], "table": table, "version": version}
     status = 422 if problems else 200
     return render(request, "sandboxes/table.html", {**context, "problems": problems}, status=status)
