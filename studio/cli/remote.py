@@ -40,9 +40,7 @@ def run_there(server: str, options: CommandOptions, outputs: Outputs) -> Report 
     if options.suite_file:
         suite = _as_sent(options.suite_file, options)
         with_waivers(suite, waivers)  # only to refuse one that names no scenario
-        terminal.show_estimate(
-            selected(suite, options.tags, None, options.trials), asked=options.estimate
-        )
+        _estimate(suite, options)
         if options.estimate:
             return None
         name, request["file"] = suite.name, suite_as_yaml(suite, with_secrets=True)
@@ -77,10 +75,12 @@ def _estimate_kept_suite(client: Client, name: str, options: CommandOptions) -> 
         return  # the suite's file has its own agent and its drafts
     # Unasked, it must not stand in the way of a run. The run's own refusal says more.
     with suppress(*(() if options.estimate else (ApiRefusal, WrongFile, Unfit))):
-        suite = parse_suite(name, client.suite_file(name))
-        terminal.show_estimate(
-            selected(suite, options.tags, None, options.trials), asked=options.estimate
-        )
+        _estimate(parse_suite(name, client.suite_file(name)), options)
+
+
+def _estimate(suite: Suite, options: CommandOptions) -> None:
+    chosen = selected(suite, options.tags, None, options.trials)
+    terminal.show_estimate(chosen, asked=options.estimate)
 
 
 class _Run:

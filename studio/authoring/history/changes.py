@@ -15,7 +15,7 @@ SECRET = "(a secret)"
 
 
 @dataclass(frozen=True)
-class Change:
+class VersionChange:
     place: Place
     before: str
     after: str
@@ -27,7 +27,7 @@ class Change:
 
 def changes_in(
     before: Control | None, after: Control | None, place: Place = ()
-) -> Iterator[Change]:
+) -> Iterator[VersionChange]:
     if before and after and before.data() == after.data():
         return
     if isinstance(before, Group) and isinstance(after, Group):
@@ -37,12 +37,12 @@ def changes_in(
     elif isinstance(before, Rows) and isinstance(after, Rows):
         yield from _changed_rows(before, after, place)
     elif (old := _text(before)) == (new := _text(after)) == SECRET:
-        yield Change(place, old, "(another secret)")
+        yield VersionChange(place, old, "(another secret)")
     elif old or new:
-        yield Change(place, old, new)
+        yield VersionChange(place, old, new)
 
 
-def _changed_rows(before: Rows, after: Rows, place: Place) -> Iterator[Change]:
+def _changed_rows(before: Rows, after: Rows, place: Place) -> Iterator[VersionChange]:
     """Rows are matched by content, so that one inserted at the top is one change."""
     olds, news = ([repr(row.control.data()) for row in side.rows] for side in (before, after))
     for tag, a, b, c, d in SequenceMatcher(None, olds, news).get_opcodes():
@@ -53,7 +53,7 @@ def _changed_rows(before: Rows, after: Rows, place: Place) -> Iterator[Change]:
             if old and new and old.title == new.title:
                 yield from changes_in(old.control, new.control, within)
             else:
-                yield Change(within, _row_text(old), _row_text(new))
+                yield VersionChange(within, _row_text(old), _row_text(new))
 
 
 def _row_name(rows: Rows, row: Row, number: int) -> str:

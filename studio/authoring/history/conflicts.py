@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.shortcuts import get_object_or_404
 
-from studio.authoring.history.changes import Change
+from studio.authoring.history.changes import VersionChange
 from studio.authoring.history.versions import changes_between, filled_form
 from studio.authoring.kinds import KINDS, Content
 from studio.authoring.models import Item, Version
@@ -17,7 +17,7 @@ from studio.forms.controls import Control
 class Conflict:
     base: int  # the version that this person began from
     versions: list[Version]  # those saved since
-    theirs: list[Change]
+    theirs: list[VersionChange]
     clashes: list[Control]  # the fields that both changed, to different things
 
 

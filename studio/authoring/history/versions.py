@@ -7,7 +7,7 @@ from django.db import transaction
 from studio.audit.log import record
 from studio.authoring.actions import save_item
 from studio.authoring.choices import options_for
-from studio.authoring.history.changes import Change, changes_in
+from studio.authoring.history.changes import VersionChange, changes_in
 from studio.authoring.history.records import changed_records
 from studio.authoring.kinds import KINDS, Content, Kind
 from studio.authoring.models import Version
@@ -26,7 +26,7 @@ def filled_form(kind: Kind, content: Content) -> Group:
     return form
 
 
-def changes_between(kind: Kind, before: Content | None, after: Content) -> list[Change]:
+def changes_between(kind: Kind, before: Content | None, after: Content) -> list[VersionChange]:
     """With nothing before, what differs from an empty form."""
     old = filled_form(kind, before) if before else empty_form(kind, after)
     return [*changes_in(old, filled_form(kind, after)), *changed_records(before or {}, after)]
