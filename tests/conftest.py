@@ -1,5 +1,7 @@
 """Real services, a real studio and a real browser. Each starts only for the tests that ask."""
 
+import fcntl
+import gc
 import os
 import shutil
 import subprocess
@@ -13,9 +15,12 @@ from studio.hosting import presence, project
 from studio.hosting import services as hosted_services
 from studio.hosting.home import Home
 from studio.hosting.storage import in_folder
+from studio.hosting.tuning import WHILE_SERVING
 from tests.hosting.launching import GREENROOM, Studio, run
 
 UP, READY = (GREENROOM, "up"), "Press Ctrl-C"
+# An emulated graphics card would cost each browser test a second.
+CHROMIUM_FLAGS = ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,10 +29,39 @@ def _no_stored_files_left():
     shutil.rmtree(f"{settings.SOCKETS}-home", ignore_errors=True)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _rare_collections():
+    """As in the product's own processes. By now the tests' modules are imported."""
+    gc.freeze()
+    gc.set_threshold(WHILE_SERVING)
+
+
 @pytest.fixture(scope="session")
-def services(tmp_path_factory):
+def migrated_home(tmp_path_factory, worker_id):
+    """`migrated_home()` is a new data folder, spared the seconds in which a database is made."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    template = shared / "template"
+    with (shared / "template.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not template.exists():
+            draft = tmp_path_factory.mktemp("template")
+            made = run([GREENROOM, "migrate"], GREENROOM_HOME=draft)
+            assert made.returncode == 0, made.stderr
+            draft.rename(template)
+
+    def copy():
+        home = tmp_path_factory.mktemp("home")
+        subprocess.run(["cp", "-a", template / "postgres", home], check=True)
+        return home
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def services(migrated_home):
     """PostgreSQL and Valkey, at the addresses that the test settings name."""
-    home = Home(tmp_path_factory.mktemp("services"))
+    home = Home(migrated_home())
     with hosted_services.embedded(home, hosted_services.SERVICES, settings.SOCKETS) as urls:
         yield urls
         project.disconnect()
@@ -36,7 +70,7 @@ def services(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(services):
-    """pytest-django asks for this before it creates the test database."""
+    """pytest-django asks for this before it opens the test database."""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -66,18 +100,8 @@ def _empty_redis(request):
             redis.flushall()
 
 
-@pytest.fixture(scope="session")
-def empty_database(tmp_path_factory):
-    """The files of one that is made and migrated, which takes a first start several seconds."""
-    home = tmp_path_factory.mktemp("template")
-    made = run([GREENROOM, "migrate"], GREENROOM_HOME=home)
-    assert made.returncode == 0, made.stderr
-    yield home / "postgres"
-    shutil.rmtree(home)
-
-
 @pytest.fixture
-def launch(tmp_path_factory, request):
+def launch(tmp_path_factory, migrated_home):
     """`launch(**variables)` starts `greenroom up`, and returns a Studio once it is ready.
 
     It has a fresh data folder and a free port, unless GREENROOM_HOME or GREENROOM_PORT is given.
@@ -86,11 +110,10 @@ def launch(tmp_path_factory, request):
 
         def launch(command=UP, *, until=READY, **variables):
             if "GREENROOM_HOME" not in variables:
-                variables["GREENROOM_HOME"] = tmp_path_factory.mktemp("home")
-                stack.callback(shutil.rmtree, variables["GREENROOM_HOME"], ignore_errors=True)
-                if (command, until) == (UP, READY):
-                    template = request.getfixturevalue("empty_database")
-                    subprocess.run(["cp", "-a", template, variables["GREENROOM_HOME"]], check=True)
+                usual = (command, until) == (UP, READY)
+                home = migrated_home() if usual else tmp_path_factory.mktemp("home")
+                stack.callback(shutil.rmtree, home, ignore_errors=True)
+                variables["GREENROOM_HOME"] = home
             studio = Studio(command, **variables)
             stack.callback(lambda: print(studio.output))  # pytest shows it if the test failed
             stack.callback(studio.clear_up)
@@ -115,7 +138,7 @@ def browser(monkeypatch):
     with sync_playwright() as playwright:
         # It would also give them a second connection, outside the test's transaction.
         connections["default"] = connection
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         yield browser
         browser.close()
         del connections["default"]

@@ -15,6 +15,7 @@ from studio.cli import (
     token,
     transcripts,
 )
+from studio.hosting.tuning import exit_quickly
 
 
 @click.group(
@@ -35,3 +36,4 @@ from studio.cli import (
 @click.version_option(package_name="greenroom")
 def main() -> None:
     """Test customer-facing AI agents before customers meet them."""
+    exit_quickly()

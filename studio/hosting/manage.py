@@ -12,6 +12,7 @@ from studio.hosting import project, runserver, services, signals
 from studio.hosting.errors import StartError
 from studio.hosting.home import Home
 from studio.hosting.programs import POSTGRESQL
+from studio.hosting.tuning import exit_quickly
 
 NEED_NO_SERVICES = {"help", "--help", "-h", "version", "--version", "startapp", "findstatic"}
 
@@ -26,6 +27,7 @@ class Utility(ManagementUtility):
 def main(argv: list[str]) -> None:
     signals.unwind_on(signal.SIGTERM, signal.SIGHUP)
     project.choose_settings()
+    exit_quickly()
     try:
         with _surroundings(argv):
             Utility(argv).execute()

@@ -1,5 +1,6 @@
-"""The interpreter's settings for a process that holds thousands of conversations or sockets."""
+"""The interpreter's settings, where its defaults cost time or memory."""
 
+import atexit
 import ctypes
 import gc
 import sys
@@ -11,8 +12,16 @@ SECONDS_BETWEEN_THREADS = 0.001
 M_ARENA_MAX = -8  # a setting of glibc's
 
 
+def exit_quickly() -> None:
+    """Python would spend 0.4 s at the end looking for cycles in what the system frees anyway."""
+    atexit.register(gc.freeze)
+
+
 def tune_interpreter(new_objects: int) -> None:
-    """Call it once the imports are done, so that what they made is never looked through again."""
+    """For a process that holds thousands of conversations or sockets.
+
+    Call it once the imports are done, so that what they made is never looked through again.
+    """
     gc.freeze()
     gc.set_threshold(new_objects)
     # A thread that talks to the database waits this long for a busy loop, after each statement.

@@ -20,3 +20,5 @@ os.environ.update(
 from studio.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # a real one takes 0.3 s
+WHITENOISE_AUTOREFRESH = True  # or each test client would first read every static file
+DATABASES["default"]["TEST"] = {"NAME": "greenroom"}  # noqa: F405  (it comes migrated)

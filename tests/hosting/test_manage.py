@@ -20,9 +20,8 @@ def test_commands_start_the_services_and_stop_them_again(tmp_path):
     assert not (tmp_path / "sockets").is_symlink()
 
 
-def test_runserver_has_a_worker_and_leaves_nothing(launch, tmp_path):
-    assert run([*MANAGE, "migrate"], GREENROOM_HOME=tmp_path).returncode == 0
-    studio = launch([*MANAGE, "runserver", "0"], until="/setup/", GREENROOM_HOME=tmp_path)
+def test_runserver_has_a_worker_and_leaves_nothing(launch, migrated_home):
+    studio = launch([*MANAGE, "runserver", "0"], until="/setup/", GREENROOM_HOME=migrated_home())
     wait_for(lambda: studio.health()[0] == 200)
     processes = studio.descendants()
 
