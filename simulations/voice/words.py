@@ -151,18 +151,10 @@ def asks_to_hold(heard: str) -> bool:
 
 def words_in(text: str, language: str) -> list[str]:
     """As a listener would count them: each digit is one, however the number was written down."""
-    return _WORD.findall(re.sub(r"(?<=\d)[.,]00\b|'", "", _with_digits(text, language)))
+    return _WORD.findall(re.sub(r"(?<=\d)[.,]00\b|'", "", with_digits(text, language)))
 
 
-def holds_number(text: str, number: str, language: str) -> bool:
-    """A-1042 is in "a ten forty-two", but not in "A-10425" or "B-1042"."""
-    characters = [c for c in normal(number) if c.isalnum()]
-    start = r"(?<!\d)" if characters[0].isdigit() else r"(?<!\w)"
-    pattern = start + r"[\W_]{0,3}".join(characters) + r"(?!\d)"
-    return bool(re.search(pattern, digits_joined(_with_digits(text, language))))
-
-
-def _with_digits(text: str, language: str) -> str:
+def with_digits(text: str, language: str) -> str:
     from text_to_num import alpha2digit
 
     text, language = normal(text), base_language(language)
