@@ -1,10 +1,14 @@
 """What a run will ask of its models, reckoned before it starts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from judging.grid import Case, cases_of
 from judging.judge_prompt import KNOWLEDGE_SHOWN, RULES
 from judging.suite import Suite
+from simulations.agents.speaking import SpeakingAgent
+from simulations.channels import VOICE
 from simulations.customers.modelled import instructions
 from simulations.model import Model
 from simulations.spec import as_text
@@ -15,6 +19,8 @@ TURNS = 5
 TOKENS_A_MESSAGE = 60
 TOKENS_A_VERDICT = 60
 AGENT_CALLS_A_TURN = 2  # where it has tools
+CHARACTERS_A_SPOKEN_MESSAGE = 100
+SECONDS_A_SPOKEN_MESSAGE = 7
 
 
 @dataclass(frozen=True)
@@ -30,10 +36,13 @@ class Estimate:
 def models_in_use(suite: Suite, cases: list[Case]) -> dict[str, Priced]:
     played = any(not case.scenario.scripted for case in cases)
     judged = played or any(c.needs_judge for case in cases for c in case.criteria)
+    spoken = any(case.channel == VOICE for case in cases)
     models = {
         "customer": suite.models.customer if played else None,
         "judge": suite.models.judge if judged else None,
         "agent": suite.agent,
+        "synthesiser": suite.models.speech if spoken else None,
+        "transcriber": suite.models.transcription if spoken else None,
     }
     return {role: model for role, model in models.items() if isinstance(model, Priced)}
 
@@ -45,15 +54,19 @@ def judge_of(suite: Suite) -> Model | None:
 
 def estimate_of(suite: Suite, cases: list[Case]) -> Estimate:
     models = models_in_use(suite, cases)
-    reckon = {"customer": _customer, "judge": _judge, "agent": _agent}
+    reckon: dict[str, Callable[[Suite, Case], tuple[int, int, int]]] = {
+        "customer": _customer,
+        "judge": _judge,
+        "agent": _agent,
+        "synthesiser": partial(_speech, CHARACTERS_A_SPOKEN_MESSAGE),
+        "transcriber": partial(_speech, SECONDS_A_SPOKEN_MESSAGE),
+    }
     by_role = {}
     for role, model in models.items():
         each = [reckon[role](suite, case) for case in cases]
-        calls, tokens_in, tokens_out = (
-            sum(own[n] for own in each) * suite.trials for n in range(3)
-        )
+        calls, sent, received = (sum(own[n] for own in each) * suite.trials for n in range(3))
         times = suite.judge_votes if role == "judge" else 1
-        by_role[role] = model.spending(tokens_in * times, tokens_out * times, calls * times)
+        by_role[role] = model.spending(sent * times, received * times, calls * times)
     return Estimate(by_role, [role for role, model in models.items() if not model.has_prices])
 
 
@@ -99,6 +112,13 @@ def _judge(suite: Suite, case: Case) -> tuple[int, int, int]:
         prompt // BYTES_PER_TOKEN + 2 * _turns(case) * TOKENS_A_MESSAGE,
         answers * TOKENS_A_VERDICT,
     )
+
+
+def _speech(each: int, suite: Suite, case: Case) -> tuple[int, int, int]:
+    """An agent with a voice of its own needs ours for only one side of each turn."""
+    sides = 1 if isinstance(suite.agent, SpeakingAgent) else 2
+    messages = _turns(case) * sides if case.channel == VOICE else 0
+    return messages, messages * each, 0
 
 
 def _journey(case: Case) -> int:

@@ -21,6 +21,7 @@ from simulations.sandbox.spec import Sandbox
 from simulations.spec import Ask, Name, Named, OneOrMany, OptionalName, OptionalText, Spec, Values
 from simulations.studio_agent.agent import StudioAgent
 from simulations.voice.settings import Noise
+from simulations.voice.speech_models import SynthesisModel, TranscriptionModel
 
 Names = Annotated[list[Name], OneOrMany, Field(max_length=10_000)]
 _JUDGING = "How it is judged"
@@ -114,6 +115,14 @@ class SuiteModel(Model, Labelled):
     pass
 
 
+class SuiteSynthesiser(SynthesisModel, Labelled):
+    pass
+
+
+class SuiteTranscriber(TranscriptionModel, Labelled):
+    pass
+
+
 class SuiteSandbox(Sandbox, Labelled):
     pass
 
@@ -121,11 +130,11 @@ class SuiteSandbox(Sandbox, Labelled):
 class Models(Spec):
     customer: Annotated[SuiteModel | None, Ask("Plays the customers that have no script")] = None
     judge: Annotated[SuiteModel | None, Ask("Judges criteria in plain words")] = None
-    speech: Annotated[SuiteModel | None, Ask("Speaks, in calls", "Without it, local speech.")] = (
-        None
-    )
+    speech: Annotated[
+        SuiteSynthesiser | None, Ask("Speaks, in calls", "Without it, local speech.")
+    ] = None
     transcription: Annotated[
-        SuiteModel | None, Ask("Transcribes, in calls", "Without it, local speech.")
+        SuiteTranscriber | None, Ask("Transcribes, in calls", "Without it, local speech.")
     ] = None
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from simulations.spec import Ask, Spec
 
 BYTES_PER_TOKEN = 4
-_PRICES = "Prices"
+PRICES = "Prices"
 Price = Annotated[float | None, Field(ge=0, le=100_000)]
 
 
@@ -30,32 +30,37 @@ class Spending:
 meter: ContextVar[Callable[[Spending], None] | None] = ContextVar("meter", default=None)
 
 
+def spend(spending: Spending) -> None:
+    if note := meter.get():
+        note(spending)
+
+
 class Priced(Spec):
     input_price: Annotated[
         Price,
         Ask(
             "Price of a million tokens in",
             "For costs and spending caps.",
-            section=_PRICES,
+            section=PRICES,
             folded=True,
         ),
     ] = None
     output_price: Annotated[
         Price,
-        Ask("Price of a million tokens out", "In the same currency.", section=_PRICES, folded=True),
+        Ask("Price of a million tokens out", "In the same currency.", section=PRICES, folded=True),
     ] = None
 
     @property
     def has_prices(self) -> bool:
         return self.input_price is not None and self.output_price is not None
 
-    def spending(self, tokens_in: int, tokens_out: int, calls: int = 1) -> Spending:
-        cost = tokens_in * (self.input_price or 0) + tokens_out * (self.output_price or 0)
-        return Spending(calls, tokens_in + tokens_out, cost / 1e6)
+    def spending(self, sent: int, received: int = 0, calls: int = 1) -> Spending:
+        """Both are counted in tokens."""
+        cost = sent * (self.input_price or 0) + received * (self.output_price or 0)
+        return Spending(calls, sent + received, cost / 1e6)
 
     def charge(self, reply: object, sent: int, received: int) -> None:
-        if note := meter.get():
-            note(self.spending(*tokens_of(reply, sent, received)))
+        spend(self.spending(*tokens_of(reply, sent, received)))
 
 
 def tokens_of(reply: object, sent: int, received: int) -> tuple[int, int]:

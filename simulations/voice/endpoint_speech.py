@@ -1,13 +1,17 @@
 """Speech by OpenAI-compatible audio endpoints."""
 
+from math import ceil
+
 import httpx2
 
 from simulations.errors import Broke
 from simulations.languages import base_language, language_name
 from simulations.model import ModelClient
 from simulations.spec import as_text
+from simulations.spending import spend
 from simulations.voice import audio
 from simulations.voice.audio import NotAudio, Samples
+from simulations.voice.frames import RATE
 from simulations.voice.voices import Voice, takes_instructions
 
 CALLERS_VOICE, AGENTS_VOICE = "onyx", "alloy"  # most compatible servers know these two
@@ -29,6 +33,7 @@ class EndpointSpeech:
         fields = {"input": text, "voice": voice.name or usual, "response_format": "wav"}
         body = model.body_with(**fields, **{name: value for name, value in more.items() if value})
         response, seconds = await self._client.post("/audio/speech", body)
+        spend(model.spending(len(text)))
         try:
             return audio.read(response.body, LONGEST), seconds
         except NotAudio:
@@ -43,6 +48,7 @@ class EndpointSpeech:
         response, seconds = await self._client.post(
             "/audio/transcriptions", form.read(), form.headers["Content-Type"]
         )
+        spend(self._model.spending(ceil(len(samples) / RATE)))
         match response.json():
             case {"text": str(text)}:
                 return text, seconds

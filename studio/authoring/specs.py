@@ -11,6 +11,7 @@ from simulations.sandbox.spec import Collection, Sandbox
 from simulations.spec import Ask, Name, Named
 from simulations.studio_agent.agent import StudioAgent
 from simulations.studio_agent.settings import Behaviour
+from simulations.voice.speech_models import SynthesisModel, TranscriptionModel
 
 _SOME = "Choose scenarios by tag, or one by one"
 _MODELS = "Models"
@@ -22,11 +23,11 @@ class ModelItem(Model, Named):
     pass
 
 
-class SynthesiserItem(Model, Named):
+class SynthesiserItem(SynthesisModel, Named):
     temperature: None = None
 
 
-class TranscriberItem(Model, Named):
+class TranscriberItem(TranscriptionModel, Named):
     temperature: None = None
 
 
