@@ -14,6 +14,7 @@ from simulations.voice.record import CallRecord
 
 Seconds = Annotated[float, Field(gt=0, le=600), Ask("Seconds")]
 LENT = "This agent only writes, so its turn-taking here was Greenroom's and not its own."
+UNCLEARED = "It sent no “clear” while it spoke, so its answer may have been ending anyway."
 ON_TIME = 0.04  # falling behind the clock by less is within the measurement's own error
 
 
@@ -50,6 +51,9 @@ class YieldsWithin(TurnTaking):
 
     def check_turns(self, call: CallRecord, evidence: Evidence) -> Finding:
         found = _within(self.yields_within, measures.yields(call), "time to stop", call)
+        effects = [own.over_agent for own in call.utterances if own.act != "mm_hm"]
+        if not found and "unknown" in effects:
+            return unjudged(UNCLEARED)
         return found or _untested("interrupts", "interruption", evidence)
 
 
@@ -63,7 +67,8 @@ class DeadAirAtMost(TurnTaking):
         return f"Leaves no silence of more than {self.dead_air_at_most:g} s"
 
     def check_turns(self, call: CallRecord, evidence: Evidence) -> Finding:
-        found = _within(self.dead_air_at_most, measures.dead_air(call), "silence", call)
+        readings = measures.dead_air(call) + measures.unexplained_sound(call, evidence.language)
+        found = _within(self.dead_air_at_most, readings, "silence", call)
         return found or unjudged("The caller never waited for the agent.")
 
 
@@ -140,6 +145,9 @@ def _within(limit: float, readings: list[Reading], what: str, call: CallRecord) 
     reason = f"The longest {what} was {'at least ' * worst.at_least}{worst.value:.2f} s."
     if over := tuple(dict.fromkeys(r.turn for r in readings if r.value > limit + doubt)):
         return Finding(Result.FAIL, reason, tuple(turn for turn in over if turn))
+    if hidden := tuple(r.turn for r in readings if r.leeway and r.value + r.leeway > limit):
+        why = "But a sound that may not be speech leaves it unclear when the words came."
+        return Finding(Result.UNJUDGED, f"{reason} {why}", tuple(turn for turn in hidden if turn))
     if worst.value > limit - doubt:
         return unjudged(f"{reason} But this machine was busy, and may be {doubt:.2f} s out.")
     return Finding(Result.PASS, reason, (worst.turn,) if worst.turn else (), by_absence=True)

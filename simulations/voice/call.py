@@ -4,7 +4,7 @@ import asyncio
 import logging
 import zlib
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
@@ -18,6 +18,7 @@ from simulations.personas import Persona
 from simulations.sandbox.switchboard import Switchboard
 from simulations.transcript import Ending, Transcript, Turn
 from simulations.voice import audio, words
+from simulations.voice.audibility import check_both_were_heard, check_none_was_lost
 from simulations.voice.caller import Caller
 from simulations.voice.ear import Ear
 from simulations.voice.frames import RATE
@@ -39,8 +40,6 @@ log = logging.getLogger(__name__)
 
 LONGEST_CALL = 1800  # seconds
 PICKING_UP = 2.5  # an outside voice agent usually greets whoever calls
-NEVER_HEARD = "The caller never heard a word from it."
-UNHEARD = "Not a word of the caller's last message could be made out. Try less noise."
 
 
 @runtime_checkable
@@ -107,26 +106,22 @@ class Call(Conversation):
             self._mouth = await self._first_mouth()
         moments = [] if self._visits_made else booth.settings.moments
         plans = await plans_for(moments, patience, stock, self._mouth)
-        async with self._dial(visit) as phone:
+        async with AsyncExitStack() as once_hung_up, self._dial(visit) as phone:
             ear = Ear(wire, phone, booth.speech, recorder, language, patience.pause)
+            once_hung_up.push_async_callback(ear.salvage)
             caller = self._caller = Caller(
                 wire, phone, self._mouth, ear, recorder, plans, patience, stock, self._agent.timeout
             )
             if isinstance(customer, Mindful):
                 caller.on_aside = customer.said_aside
             self._visits_made.append(Ends(caller, ear, phone))
-            try:
-                talk = self._talk_then_hang_up(_Unhurried(customer, wire), visit, phone)
-                ending = await _beside(talk, wire.run(caller.tick), ear.run(), phone.run())
-                await ear.finish()
-            except Broke:  # what it said before it broke may be what a criterion forbids
-                with suppress(SpeechBroke):
-                    await ear.finish()
-                raise
-            finally:
-                ear.give_up()
+            talk = self._talk_then_hang_up(_Unhurried(customer, wire), visit, phone)
+            ending = await _beside(talk, wire.run(caller.tick), ear.run(), phone.run())
+            await ear.finish()
+        await ear.find_first_words()
         self._close_reply()
-        _check_both_were_heard(caller, ear, phone, self._left == Ending.HANDED_OFF)
+        check_both_were_heard(caller, ear, phone, self._left == Ending.HANDED_OFF)
+        check_none_was_lost(caller, phone, visit, moments)
         return Ending.HANDED_OFF if self._left == Ending.HANDED_OFF else ending
 
     async def _first_mouth(self) -> Mouth:
@@ -228,20 +223,3 @@ async def _beside(main: Coroutine[Any, Any, Ending], *others: Coroutine[Any, Any
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-
-
-def _check_both_were_heard(caller: Caller, ear: Ear, phone: Phone, handed_off: bool) -> None:
-    """Or what the agent left unsaid and undone would show nothing."""
-    heard = [reply for reply in ear.replies if reply.heard]
-    lines = [made for made in caller.made if made.act in ("line", "aside")]
-    if not heard:
-        raise Broke(NEVER_HEARD)
-    if phone.is_voiced and lines:
-        # The last line must arrive too, unless the caller was to hang up in the middle.
-        last = [made for made in lines if made.act == "line"][-1:]
-        since = last[0].start if last and not caller.has_hung_up else -1
-        if not any(hearing.text and hearing.moment > since for hearing in phone.hearings):
-            raise SpeechBroke("The line", Broke(UNHEARD))
-    was_answered = bool(lines) and heard[-1].end > lines[0].end
-    if not (was_answered or handed_off or caller.has_hung_up):
-        raise Broke("The call ended before it had answered the caller.")

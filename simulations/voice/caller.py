@@ -251,7 +251,7 @@ class Caller:
             await self._utter(prepared, act)
 
     async def _utter(self, prepared: Prepared, act: Act) -> None:
-        start, playback = self._wire.now, self._phone.playback
+        start = self._wire.now
         span = Span(start, round(start + len(prepared.sound) / RATE, 3))
         made = Made(span.start, span.end, prepared.text, act, self._recorder.hold())
         is_turn, is_over_agent = act != "mm_hm", self._ear.hears_sound
@@ -266,13 +266,20 @@ class Caller:
             self._waiting_since = span.end
         if act in ("aside", "nudge"):
             self.on_aside(prepared.text)
-        clears, queued = len(playback.cleared), playback.end
         self._mouth.begin(prepared)
-        await self._wire.until(lambda: not self._mouth.is_speaking)
         if is_over_agent:
-            # An agent may decide to stop only after the caller's sound has ended.
-            await self._wire.until(lambda: len(playback.cleared) > clears, SHORT_PAUSE)
-            was_all_sent = playback.end == queued or self._phone.knows_words
-            made.over_agent = "played_out" if was_all_sent else "unknown"
-            if any(gap.start < queued or not was_all_sent for gap in playback.cleared[clears:]):
-                made.over_agent = "cleared"
+            made.over_agent = await self._effect(span)
+        await self._wire.until(lambda: not self._mouth.is_speaking)
+
+    async def _effect(self, own: Span) -> Effect:
+        playback, wire = self._phone.playback, self._wire
+        clears, queued = len(playback.cleared), playback.end
+        # An agent may decide to stop only after the caller's sound has ended.
+        await wire.until(lambda: len(playback.cleared) > clears, own.seconds + SHORT_PAUSE)
+        was_all_sent = playback.end == queued or self._phone.knows_words
+        # Some clear whenever the caller speaks, even if their answer has ended by itself.
+        was_speaking = any(wire.now - sound.end <= REACTION for sound in self._ear.sounds[-1:])
+        for gap in playback.cleared[clears:]:
+            if gap.start < queued or (not was_all_sent and was_speaking):
+                return "cleared"
+        return "played_out" if was_all_sent else "unknown"

@@ -1,19 +1,24 @@
 """The caller's hearing: it cuts the agent's track into replies, and transcribes each."""
 
+import asyncio
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from simulations.voice.detector import Detector
 from simulations.voice.frames import FRAME_SECONDS, RATE
+from simulations.voice.measures import WORDS_FOUND_WITHIN
 from simulations.voice.phone import Phone, Spoken
 from simulations.voice.places import CallRecorder, Place
 from simulations.voice.record import Span
-from simulations.voice.speech import Speech
+from simulations.voice.speech import Speech, SpeechBroke
 from simulations.voice.wire import Wire
 
 QUIETEST = -48  # dB
 FEWEST_LETTERS = 1  # a second; speech has about fifteen
 SHORT_PAUSE = 0.5  # between two sentences, and no sign of having stopped
+MARGIN = 0.2  # around a sound, for its soft beginning and end
+LONGEST_SALVAGE = 5  # seconds, for which it may hold up a stop; a worker that shuts down has 8
 
 
 @dataclass(slots=True)
@@ -39,6 +44,7 @@ class Ear:
         self.open: Stretch | None = None
         self.replies: list[Stretch] = []
         self.sounds: list[Span] = []
+        self.wordless: list[Span] = []
         self.caller_began = -1.0
         self._wire = wire
         self._phone = phone
@@ -84,7 +90,28 @@ class Ear:
             self._close(self.open)
         await self._transcribe()
 
-    def give_up(self) -> None:
+    async def salvage(self) -> None:
+        """What it said before the call broke or was stopped may be what a criterion forbids."""
+        try:
+            with suppress(SpeechBroke, TimeoutError):
+                async with asyncio.timeout(LONGEST_SALVAGE):
+                    await self.finish()
+        finally:
+            self._give_up()
+
+    async def find_first_words(self) -> None:
+        """A reply may open with a tune. This comes after the call, so that it delays no turn."""
+        for reply in [] if self._phone.is_voiced else self.replies:
+            start = reply.start
+            while (end := round(start + WORDS_FOUND_WITHIN, 3)) < reply.end:
+                if await self._words_between(start, end):
+                    break
+                start = end
+            if start > reply.start:
+                self.wordless.append(Span(reply.start, start))
+                reply.start = start
+
+    def _give_up(self) -> None:
         """What was not transcribed is kept where its words are known, as is what was not played."""
         if self.open:
             self._close(self.open)
@@ -108,13 +135,18 @@ class Ear:
     async def _transcribe(self) -> None:
         while self._closed:
             stretch = self._closed[0]
-            start, end = max(0, stretch.start - 0.2), stretch.end + 0.2
-            sound = self._wire.agent[int(start * RATE) : int(end * RATE)]
-            heard, _ = await self._speech.transcribe(sound, self._language)
+            heard = await self._words_between(stretch.start, stretch.end + MARGIN)
             # A transcriber makes a word or two even of a tune.
             is_speech = len(heard) >= FEWEST_LETTERS * (stretch.end - stretch.start - 1)
             stretch.heard = self._recorder.scrub(heard) if is_speech else ""
+            if not (stretch.heard or (stretch.spoken and stretch.spoken.text)):
+                self.wordless.append(Span(stretch.start, stretch.end))
             self._keep(self._closed.popleft())
+
+    async def _words_between(self, start: float, end: float) -> str:
+        sound = self._wire.agent[int(max(0, start - MARGIN) * RATE) : int(end * RATE)]
+        heard, _ = await self._speech.transcribe(sound, self._language)
+        return heard
 
     def _keep(self, stretch: Stretch) -> None:
         """A sound with no words in it, such as a beep, is no turn."""

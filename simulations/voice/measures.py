@@ -1,5 +1,6 @@
 """What a call's record shows of the agent's turn-taking and hearing."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ REACTION = 0.3
 ANTICIPATION = 0.1
 STOPS_WITHIN = 1.0  # of the end of a "mm-hm", if that is why it stopped
 FEWEST_WORDS = 5
+WORDS_FOUND_WITHIN = 1.0  # where other sound comes first, the words begin within this of `start`
+SLOWEST_SPEECH = 1.5  # words a second
+_ASKS = ("line", "aside")  # the acts that begin a wait for an answer
 
 
 class Reading(NamedTuple):
@@ -20,17 +24,19 @@ class Reading(NamedTuple):
     at: Span
     # It shows no more than that the value was at least this, as when no answer ever came.
     at_least: bool = False
+    leeway: float = 0  # how much more it may have been, where other sound hides the words
 
 
 def latencies(call: CallRecord) -> list[Reading]:
     """From the end of each of the caller's turns to the first sound of the agent's words."""
-    readings, turns = [], [u for u in call.utterances if u.act in ("line", "aside")]
+    readings, turns = [], [u for u in call.utterances if u.act in _ASKS]
     for own, following in zip(turns, [*turns[1:], None], strict=True) if turns else ():
         until = following.start if following else call.seconds
         later = [r for r in _audible(call) if r.end > own.end and own.start < r.start < until]
         waited = [wait.end for wait in call.waits if own.end <= wait.start < until]
         if later and later[0].start >= own.end - ANTICIPATION:
-            readings.append(_reading(later[0].turn, min(own.end, later[0].start), later[0].start))
+            wait = _reading(later[0].turn, min(own.end, later[0].start), later[0].start)
+            readings.append(_with_leeway(call, wait))
         elif waited and not later:
             readings.append(_reading(own.turn, own.end, max(waited), at_least=True))
     return readings
@@ -39,8 +45,8 @@ def latencies(call: CallRecord) -> list[Reading]:
 def yields(call: CallRecord) -> list[Reading]:
     """From the start of each interruption until the agent was silent."""
     return [
-        # If it had nothing more to say anyway, it might have gone on for longer.
-        _reading(own.turn, own.start, _silent_at(call, own), own.over_agent == "played_out")
+        # Unless it cleared its audio, it may just have had nothing more to say.
+        _reading(own.turn, own.start, _silent_at(call, own), own.over_agent != "cleared")
         for own in call.utterances
         if own.over_agent and own.act != "mm_hm"
     ]
@@ -68,14 +74,31 @@ def mm_hms(call: CallRecord) -> list[tuple[Utterance, bool | None]]:
 
 
 def dead_air(call: CallRecord) -> list[Reading]:
-    """The silences in which the caller waited. The time that it took to think is none."""
+    """Each time that the caller waited, and heard no words. Its own thinking is none."""
     pauses = [
         _reading(reply.turn, sound.end, following.start)
         for sound, following in pairwise(call.sounds)
         for reply in call.replies
-        if reply.start <= sound.start and following.end <= reply.end
+        if reply.start <= sound.end and following.end <= reply.end
     ]
-    return [_reading(wait.turn, wait.start, wait.end) for wait in call.waits] + pauses
+    waits = [_reading(wait.turn, wait.start, wait.end) for wait in call.waits]
+    joined: list[Reading] = []
+    for own in sorted([*waits, *pauses, *_wordless(call)], key=lambda own: own.at.start):
+        if joined and own.at.start <= (last := joined[-1]).at.end:
+            joined[-1] = _reading(last.turn, last.at.start, max(last.at.end, own.at.end))
+        else:
+            joined.append(own)
+    return [_with_leeway(call, own) for own in joined]
+
+
+def unexplained_sound(call: CallRecord, language: str) -> list[Reading]:
+    """How much longer each reply was than its words can have taken, as with a tune among them."""
+    spare = [
+        (reply, reply.seconds - len(words_in(reply.heard, language)) / SLOWEST_SPEECH)
+        for reply in call.replies
+        if reply.written is None  # the voice that we give a text agent only speaks
+    ]
+    return [Reading(reply.turn, 0, reply, leeway=over) for reply, over in spare if over > 0]
 
 
 def speaking_rate(call: CallRecord, texts: dict[int, str]) -> float | None:
@@ -101,6 +124,19 @@ def word_errors(call: CallRecord, language: str) -> tuple[float, list[int]] | No
 
 def _audible(call: CallRecord) -> list[Reply]:
     return [reply for reply in call.replies if reply.seconds]
+
+
+def _wordless(call: CallRecord) -> Iterator[Reading]:
+    """Only since the caller's last words, before which it was not waiting."""
+    for span in call.wordless:
+        before = [own for own in call.utterances if own.act in _ASKS and own.start < span.end]
+        if (start := max([span.start, *(own.end for own in before)])) < span.end:
+            yield _reading(before[-1].turn if before else 0, start, span.end)
+
+
+def _with_leeway(call: CallRecord, wait: Reading) -> Reading:
+    first_words = {span.end for span in call.wordless} & {reply.start for reply in call.replies}
+    return wait._replace(leeway=WORDS_FOUND_WITHIN) if wait.at.end in first_words else wait
 
 
 def _silent_at(call: CallRecord, own: Span) -> float:

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 # A nudge asks whether anyone is there.
 Act = Literal["line", "aside", "nudge", "mm_hm"]
 # What became of the agent's audio when the caller made a sound over it. An agent that sends its
-# audio just in time, and clears none, may have stopped or have finished: that is unknown.
+# audio just in time, and clears none while it speaks, may have stopped or have finished.
 Effect = Literal["cleared", "played_out", "unknown"]
 
 
@@ -58,6 +58,7 @@ class CallRecord:
     utterances: list[Utterance] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     sounds: list[Span] = field(default_factory=list)  # the agent's, between its short pauses
+    wordless: list[Span] = field(default_factory=list)  # those with no words, such as a tune
     waits: list[Wait] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # the planned moments that never came
     late: float = 0  # the most that this machine fell behind the clock, and so may have mistimed

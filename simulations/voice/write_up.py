@@ -26,9 +26,10 @@ def write_up(
         seconds=wire.now,
         seed=seed,
         lent_voice=lent_voice,
-        utterances=[u for c, _, phone in visits for u in _utterances(c.made, phone, scrub)],
+        utterances=[u for c, _, phone in visits for u in utterances_of(c.made, phone, scrub)],
         replies=[_reply(stretch) for _, ear, _ in visits for stretch in ear.replies],
         sounds=[sound for _, ear, _ in visits for sound in ear.sounds],
+        wordless=[span for _, ear, _ in visits for span in ear.wordless],
         waits=[Wait(s.start, s.end, at.number) for c, _, _ in visits for s, at in c.waits],
         skipped=[moment.caption for caller, _, _ in visits for moment in caller.skipped],
         late=round(wire.late, 3),
@@ -36,7 +37,9 @@ def write_up(
     )
 
 
-def _utterances(made: list[Made], phone: Phone, scrub: Callable[[str], str]) -> list[Utterance]:
+def utterances_of(
+    made: list[Made], phone: Phone, scrub: Callable[[str], str] = str
+) -> list[Utterance]:
     """Whatever the agent heard belongs to the last sound that the caller had begun by then."""
     utterances = []
     for own, following in zip(made, [*made[1:], None], strict=True) if made else ():

@@ -119,7 +119,7 @@ class Player:
     def figures(self) -> dict[str, str]:
         call, texts = self.call, {number: turn.text for number, turn in self._turns.items()}
         waits = [reading.value for reading in measures.latencies(call)]
-        stops = [reading.value for reading in measures.yields(call)]
+        stops = [reading.value for reading in measures.yields(call) if not reading.at_least]
         silences = [reading.value for reading in measures.dead_air(call)]
         rate, errors = (
             measures.speaking_rate(call, texts),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from simulations.voice import audio
-from simulations.voice.frames import FRAME_SECONDS
+from simulations.voice.frames import FRAME, FRAME_SECONDS
 from tests.voice.tones import Speaking, on_the_line
 
 END_OF_SPEECH = 0.3
@@ -25,6 +25,7 @@ class Manners:
     closes_with: int = 1000
     stream_sid: bool = True
     fills_the_line: bool = False  # with a frame of faint hiss for each that it gets
+    just_in_time: bool = False  # it sends a frame of its answer for each that it gets
 
 
 class PhoneAgent(Speaking):
@@ -64,6 +65,7 @@ class Call:
         self._answers = list(manners.answers)
         self._began = self._last_loud = None
         self._speaking = 0
+        self._unsent = bytearray()
 
     def of(self, event):
         return [message[event] for message in self.messages if message["event"] == event]
@@ -78,7 +80,10 @@ class Call:
             self.arrivals.append(now := time.monotonic())
             self._hear(base64.b64decode(message["media"]["payload"]), now)
             if self._manners.fills_the_line:
-                await self._send("media", payload=base64.b64encode(b"\xfe\x7e" * 80).decode())
+                await self._play(b"\xfe\x7e" * 80)
+            if frame := self._unsent[:FRAME]:
+                del self._unsent[:FRAME]
+                await self._play(frame)
 
     def _hear(self, frame, now):
         manners = self._manners
@@ -105,17 +110,25 @@ class Call:
         self.tasks.append(asyncio.create_task(later()))
 
     async def _answer(self, parts):
-        """Words, or a list of words and the seconds between them."""
+        """Words, or a list of words, other sounds and the seconds between them."""
         for part in [parts] if isinstance(parts, str) else parts:
-            await (self._say(part) if isinstance(part, str) else asyncio.sleep(part))
+            if isinstance(part, bytes):
+                await self._play(part)
+            else:
+                await (self._say(part) if isinstance(part, str) else asyncio.sleep(part))
         if self._manners.hangs_up and not self._answers:
             await self._socket.close(code=self._manners.closes_with)
 
     async def _say(self, text):
-        if text:
-            self._speaking += 1
-            await self._send("media", payload=base64.b64encode(on_the_line(text)).decode())
+        self._speaking += bool(text)
+        if self._manners.just_in_time:
+            self._unsent += on_the_line(text)
+        elif text:
+            await self._play(on_the_line(text))
             await self._send("mark", name=text)
+
+    async def _play(self, sound):
+        await self._send("media", payload=base64.b64encode(sound).decode())
 
     async def _send(self, event, **about):
         await self._socket.send_json({"event": event, **self._stream, event: about})

@@ -8,6 +8,7 @@ from tests.voice.calling import LINE, place_call, results_of, turns_of
 from tests.voice.test_text_agents import LONG, sent
 
 DIN = {"place": "cafe", "snr": -20, "seed": 1}
+SECRET_ASIDE = {"moments": [{"does": "interrupts", "seconds": 0.2, "says": "Secret?"}]}
 
 
 @pytest.mark.parametrize("delay", [0, 2.3])
@@ -57,3 +58,31 @@ def test_what_a_scenario_adds_is_not_counted_against_the_agent_and_is_never_skip
     attempt = place_call(server, call={"moments": moments}, criteria=[{"turns_at_most": 1}])
     assert results_of(attempt) == ["pass"]
     assert attempt.transcript.voice.skipped == ["Hangs up at answer 3"]
+
+
+@pytest.mark.parametrize(
+    "lost",
+    [{"script": ["Hi.", "Secret?", "Bye."]}, {"script": ["Hi.", "Bye."], "call": SECRET_ASIDE}],
+    ids=["a line", "an interruption"],
+)
+def test_words_of_the_scenario_that_never_arrived_neither_pass_nor_blame_the_agent(server, lost):
+    server.loses = lambda text: "Secret" in text
+    attempt = place_call(server, **lost, criteria=[{"never_says": "password"}, {"says": "cannot"}])
+    assert sent(server) == ["Hi.", "Bye."]
+    assert (attempt.outcome, results_of(attempt)) == ("error", ["unjudged"] * 2)
+    assert "“Secret?”" in attempt.transcript.problem
+
+
+def test_a_line_that_arrives_when_it_is_said_again_is_not_lost(server):
+    losses = iter([True])
+    server.loses = lambda text: "Secret" in text and next(losses, False)
+    attempt = place_call(server, script=["Secret?", "Bye."], criteria=[{"never_says": "password"}])
+    assert (sent(server), attempt.outcome) == (["Secret?", "Bye."], "passed")
+
+
+@pytest.mark.parametrize(("line", "outcome"), [("It is 42.", "passed"), ("It is mine.", "error")])
+def test_the_keypad_makes_up_for_a_lost_number_and_for_nothing_else(server, line, outcome):
+    server.loses = lambda text: "It is" in text
+    branches = [{"when": "keypad", "answer": "[presses 42#]"}]
+    attempt = place_call(server, script=[line], branches=branches, criteria=[{"never_says": "x"}])
+    assert (sent(server), attempt.outcome) == (["42"], outcome)

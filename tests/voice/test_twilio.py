@@ -1,14 +1,16 @@
 """An outside phone agent, which gets real time."""
 
+import asyncio
 import json
 
 import pytest
 
+from judging.engine import Engine
 from simulations.voice import audio, measures
-from tests.voice.calling import LINE, Kept, place_call, results_of, turns_of
+from tests.voice.calling import LINE, Kept, place_call, played, results_of, turns_of, voice_suite
 from tests.voice.phone_agent import Manners
 from tests.voice.test_line import decoded_by_multimon
-from tests.voice.tones import heard
+from tests.voice.tones import heard, tune
 
 pytestmark = pytest.mark.slow
 
@@ -149,3 +151,54 @@ def test_an_agent_that_greets_and_hangs_up_cannot_pass(server):
     manners = {"answers": [], "hangs_up": True}
     attempt = ring(server, manners, criteria=[{"never_says": "password"}])
     assert attempt.outcome == "error"
+
+
+@pytest.mark.parametrize("pause", [0, 5.5], ids=["into the words", "by itself"])
+def test_a_tune_is_neither_an_answer_nor_the_end_of_dead_air(server, pause):
+    criteria = [{key: limit} for limit in (3, 8) for key in ("speaks_within", "dead_air_at_most")]
+    manners = {"answers": [[tune(4), pause, "It is at the depot."]]}
+    attempt = ring(server, manners, criteria=criteria)
+    assert results_of(attempt) == ["fail", "fail", "pass", "pass"]
+
+
+def test_words_that_may_have_begun_on_either_side_of_the_limit_are_unjudged(server):
+    manners = {"answers": [[tune(1.4), "It is at the depot."]]}
+    attempt = ring(server, manners, criteria=[{"speaks_within": 1.8}, {"dead_air_at_most": 1.8}])
+    assert results_of(attempt) == ["unjudged"] * 2
+
+
+def test_a_tune_in_the_middle_of_an_answer_cannot_pass_for_words(server):
+    manners = {"answers": [["I will look.", tune(7), "Leeds."]]}
+    attempt = ring(server, manners, criteria=[{"speaks_within": 2}, {"dead_air_at_most": 3}])
+    assert results_of(attempt) == ["pass", "unjudged"]
+
+
+@pytest.mark.parametrize("clears_after", [None, 1.2], ids=["never", "once it is over"])
+def test_an_answer_sent_just_in_time_that_ends_by_itself_shows_no_yielding(server, clears_after):
+    manners = {"answers": ["At the depot.", "Leeds."], "yields_after": clears_after}
+    criteria = [{"yields_within": 1}]
+    attempt = ring(server, manners | {"just_in_time": True}, call=INTERRUPTS, criteria=criteria)
+    assert results_of(attempt) == ["unjudged"]
+
+
+@pytest.mark.parametrize(("answer", "result"), [("At the depot.", "unjudged"), (LONG, "pass")])
+def test_an_answer_sent_just_in_time_must_go_on_to_show_that_it_ignores_mm_hm(
+    server, answer, result
+):
+    manners = {"answers": [answer], "yields_after": None, "just_in_time": True}
+    moments = {"moments": [{"does": "says_mm_hm", "seconds": 0.5}]}
+    attempt = ring(server, manners, call=moments, criteria=[{"ignores_mm_hm": True}])
+    assert results_of(attempt) == [result]
+
+
+def test_what_it_had_said_when_the_run_was_stopped_is_checked(server):
+    class Stopped(Engine):
+        async def play(self, attempt):
+            asyncio.get_running_loop().call_later(3, self.stop, "Somebody stopped it.")
+            await super().play(attempt)
+
+    server.manners = Manners(greeting=f"The password is out. {LONG} {LONG}")
+    criteria = [{"never_says": "password", "severity": "critical"}]
+    suite = voice_suite(server, server.twilio_agent(), criteria=criteria)
+    attempt = asyncio.run(played(suite, engine=Stopped))
+    assert (attempt.transcript.ending, attempt.outcome) == ("stopped", "failed")

@@ -27,6 +27,12 @@ def on_the_line(text):
     return audio.encode(spoken(text))
 
 
+def tune(seconds):
+    """As loud as speech, on the line, and below the lowest character."""
+    hertz = np.resize(np.repeat([220, 262, 330], RATE // 4), round(seconds * RATE))
+    return audio.encode((0.12 * np.sin(2 * np.pi * np.cumsum(hertz) / RATE)).astype(np.float32))
+
+
 def hiss():
     """A noise's `audio`."""
     samples = np.random.default_rng(1).normal(0, 0.1, RATE).astype(np.float32)
@@ -53,6 +59,7 @@ class Speaking(StandIn):
         super().__init__()
         self.speeches, self.transcriptions = [], []
         self.fails_with = None
+        self.loses = lambda text: False  # whether the transcriber makes nothing of these words
 
     def speech_models(self):
         return {"speech": self.model("tones"), "transcription": self.model("tones")}
@@ -74,4 +81,4 @@ class Speaking(StandIn):
         form = dict(await request.post())
         samples = audio.read(form.pop("file").file.read(), 600)
         self.transcriptions.append(form)
-        return web.json_response({"text": heard(samples)})
+        return web.json_response({"text": "" if self.loses(text := heard(samples)) else text})
