@@ -1,14 +1,20 @@
 """The rows that a request names."""
 
+from uuid import UUID
+
 from ninja.errors import HttpError
 
 from studio.api.operations import found
 from studio.authoring.models import Item
-from studio.runs.models import Run
+from studio.runs.models import Conversation, Run
 
 
 def run_at(id: int) -> Run:
     return found(Run.objects.filter(pk=id).defer("versions"), f"run with the id {id}")
+
+
+def conversation_at(id: UUID) -> Conversation:
+    return found(Conversation.objects.filter(pk=id), f"conversation with the id {id}")
 
 
 def item_at(kind: str, key: str) -> Item:

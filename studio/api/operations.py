@@ -29,7 +29,7 @@ class Operation:
     path: str
     scope: Scope
     gives: Any
-    format: str = "json"  # of what it gives
+    media_type: str = "application/json"  # of what it gives
     takes: Any = None  # the type of the view's `body`
     largest: int = SMALL
     statuses: tuple[int, ...] = (200,)  # the first, unless the view returns a `Status`

@@ -13,13 +13,21 @@ from django.views.decorators.http import require_safe
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from studio.api.areas import conversations, items, records, release, runs, transfer
+from studio.api.areas import conversations, items, recordings, records, release, runs, transfer
 from studio.api.bodies import as_json
 from studio.api.errors import answer_to, refusal
 from studio.api.schema import document_of
 
 # Items come last: a key may hold a slash, so their addresses would match the others'.
-_AREAS = [runs.area, conversations.area, release.area, transfer.area, records.area, *items.AREAS]
+_AREAS = [
+    runs.area,
+    conversations.area,
+    recordings.area,
+    release.area,
+    transfer.area,
+    records.area,
+    *items.AREAS,
+]
 OPERATIONS = [operation for area in _AREAS for operation in area.operations]
 
 _VIEWS: dict[object, Callable[..., HttpResponse]] = {}  # by the wrapper that is routed to

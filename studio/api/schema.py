@@ -39,10 +39,10 @@ def document_of(api: NinjaAPI, operations: list[Operation]) -> dict[str, Any]:
 
 
 def _described(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
-    def content(name: str, format: str = "json") -> dict[str, Any]:
-        return {"content": {f"application/{format}": {"schema": schemas[name]}}}
+    def content(name: str, media_type: str = "application/json") -> dict[str, Any]:
+        return {"content": {media_type: {"schema": schemas[name]}}}
 
-    answer = content(f"{operation.name} gives", operation.format)
+    answer = content(f"{operation.name} gives", operation.media_type)
     responses = {str(status): {"description": "Done", **answer} for status in operation.statuses}
     described = {
         "security": [{"Bearer": [operation.scope.value]}],

@@ -3,10 +3,13 @@
 import re
 
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
 from studio.api.models import Scope, Token
 from studio.api.root import OPERATIONS
 from studio.authoring.kinds import KINDS
+from studio.recordings import name_of
 from studio.workspaces.models import Member, User
 from tests.api.calling import Api, refusal, waiver
 from tests.api.furnishing import furnish, parameters_for
@@ -45,8 +48,9 @@ def test_the_read_scope_only_reads():
     assert {o.method for o in OPERATIONS if o.scope == Scope.READ} == {"GET"}
 
 
-def test_another_workspaces_rows_are_not_found(team, api, outsider):
+def test_another_workspaces_rows_are_not_found(team, api, outsider, stored_files):
     rows = furnish(team)
+    default_storage.save(name_of(rows["conversations"]), ContentFile(b"RIFF"))
     for operation in (o for o in OPERATIONS if "{" in o.path):
         path = operation.path.replace("path:", "").format(**parameters_for(operation.path, rows))
         request = operation.method, f"{path}?version=1&collection=orders"

@@ -11,6 +11,7 @@ from studio.runs.plans import plan_of
 from studio.runs.stored import read_transcript
 from studio.transfer.exporting import export_suite
 from studio.transfer.importing import import_suite
+from tests.api.calling import Api, refusal
 from tests.studio.team import work
 from tests.voice.phone_agent import Manners, PhoneAgent
 from tests.voice.tones import hiss
@@ -127,3 +128,21 @@ def test_a_personas_form_says_what_the_synthesiser_cannot_produce(team):
     assert "cannot produce their" not in team.client.get(address).text
     team.edit(team.item("synthesiser", "tones"), model="tts-1")
     assert "“Tones” cannot produce their accent or mood" in team.client.get(address).text
+
+
+def test_a_runs_cost_includes_its_speech(team):
+    team.edit(team.item("synthesiser", "tones"), characters_price=1000)
+    call = call_made(team)
+    assert call.cost == pytest.approx(sum(len(s["input"]) for s in team.server.speeches) / 1000)
+    page = team.client.get(f"/runs/{call.run_id}/statistics/").text
+    assert "No prices are set for the model of the transcriber" in page
+
+
+def test_the_api_gives_a_calls_recording_and_none_for_a_chat(team):
+    call, api = call_made(team), Api.with_token(scopes=["read"])
+    answer = api.get(f"/conversations/{call.pk}/recording")
+    assert (answer.status_code, answer["Content-Type"]) == (200, "audio/wav")
+    assert answer.content == team.client.get(f"{call.get_absolute_url()}recording/").getvalue()
+    chat = call.run.conversations.get(channel="chat")
+    none = 404, "This conversation has no recording."
+    assert refusal(api.get(f"/conversations/{chat.pk}/recording")) == none

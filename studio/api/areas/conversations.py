@@ -15,9 +15,9 @@ from simulations.spec import Name, OptionalName, Spec, Text
 from simulations.transcript import Handoff, Turn
 from simulations.voice.record import CallRecord
 from studio.api.access import ApiRequest, link
-from studio.api.finding import run_at
+from studio.api.finding import conversation_at, run_at
 from studio.api.models import Scope
-from studio.api.operations import Area, found
+from studio.api.operations import Area
 from studio.api.paging import Page, Paging
 from studio.review import actions
 from studio.review import models as reviews
@@ -105,7 +105,7 @@ def list_conversations(
 
 @area.operation("GET /conversations/{id}", Scope.READ, gives=Conversation)
 def get_conversation(request: ApiRequest, id: UUID) -> Conversation:
-    row = _conversation_at(id)
+    row = conversation_at(id)
     transcript, standing = read_transcript(row), standing_of(row)
     return Conversation(
         **vars(_listed(request, row)),
@@ -121,7 +121,7 @@ def get_conversation(request: ApiRequest, id: UUID) -> Conversation:
 @area.operation("GET /conversations/{id}/reviews", Scope.READ, gives=Page[Review])
 def list_reviews(request: ApiRequest, id: UUID, query: Query[Paging]) -> Page[Review]:
     """The oldest first."""
-    rows = _conversation_at(id).reviews.select_related("author").order_by("pk")
+    rows = conversation_at(id).reviews.select_related("author").order_by("pk")
     return query.of(rows, lambda page: map(_review, page))
 
 
@@ -153,15 +153,11 @@ def undo_review(request: ApiRequest, id: UUID, criterion: Name) -> Conversation:
 def _after(
     action: Callable[..., None], request: ApiRequest, id: UUID, criterion: str, *given: object
 ) -> Conversation:
-    row = _conversation_at(id)
+    row = conversation_at(id)
     if request.auth.user is None:
         raise HttpError(403, "A review is a person's. Use a token that one made in the browser.")
     action(row, criterion, request.auth.user, *given)
     return get_conversation(request, id)
-
-
-def _conversation_at(id: UUID) -> models.Conversation:
-    return found(models.Conversation.objects.filter(pk=id), f"conversation with the id {id}")
 
 
 def _listed(request: ApiRequest, row: models.Conversation) -> ListedConversation:

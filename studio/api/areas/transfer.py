@@ -26,7 +26,9 @@ class Imported:
     url: str
 
 
-@area.operation("GET /suites/{path:key}/file", Scope.READ, gives=dict, format="yaml")
+@area.operation(
+    "GET /suites/{path:key}/file", Scope.READ, gives=dict, media_type="application/yaml"
+)
 def export_suite(request: ApiRequest, key: Name) -> HttpResponse:
     """Its name will do for `key`. Each secret is replaced by the name of a variable."""
     text = exporting.export_suite(item_called("suite", key, missing=404))
