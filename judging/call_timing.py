@@ -35,14 +35,14 @@ def timing_of(transcript: Transcript, call: CallRecord) -> dict[int, dict[str, A
         if reply.heard != texts[reply.turn]:
             notes[reply.turn]["customer_heard"] = reply.heard
     stops = measures.yields(call)
-    for name, readings in (
+    for name, measurements in (
         ("seconds_of_silence_before", [r for r in measures.latencies(call) if not r.at_least]),
         ("interrupted_and_agent_fell_silent_after", [r for r in stops if not r.at_least]),
         ("interrupted_and_agent_stopped_or_finished_after", [r for r in stops if r.at_least]),
         ("seconds_over_the_customer", measures.talk_overs(call)),
     ):
-        for reading in readings:
-            notes[reading.turn][name] = reading.value
+        for measurement in measurements:
+            notes[measurement.turn][name] = measurement.value
     for own, stopped in measures.mm_hms(call):
         if own.turn and stopped is not None:
             notes[own.turn]["stopped_for_an_mm_hm"] = stopped

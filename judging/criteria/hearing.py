@@ -11,7 +11,7 @@ from simulations.phrases import squeezed
 from simulations.spec import Ask, Name, Yes, as_text
 from simulations.templates import fill_some
 from simulations.voice import measures
-from simulations.voice.numbers import Candidate, Likeness, Number
+from simulations.voice.numbers import Candidate, Likeness, SpokenNumber
 from simulations.voice.record import CallRecord
 from simulations.voice.words import url_in
 
@@ -58,7 +58,7 @@ class ReadsBack(CallCriterion):
         written = fill_some(self.reads_back, evidence.known)
         if not squeezed(written):
             return unjudged(f"“{written}” is no number.")
-        number = Number(written, evidence.language)
+        number = SpokenNumber(written, evidence.language)
         if not (given := [own for own in call.utterances if number.is_in(own.text)]):
             return unjudged(f"The caller never gave {written}.")
         if all(own.heard is not None and not number.is_in(own.heard) for own in given):
@@ -71,7 +71,7 @@ class ReadsBack(CallCriterion):
         return Finding(result, reason, turns, by_absence=True)  # its next words could change it
 
 
-def _tries(number: Number, evidence: Evidence) -> Iterator[tuple[int, list[Candidate]]]:
+def _tries(number: SpokenNumber, evidence: Evidence) -> Iterator[tuple[int, list[Candidate]]]:
     """Each sentence in which the agent said the number or one like it, with its turn.
 
     One that somebody else brought up first, such as the caller's other order, is no try.

@@ -9,7 +9,7 @@ from judging.criteria.base import CallCriterion, Evidence
 from judging.verdicts import Finding, Result, unjudged
 from simulations.spec import Ask, Yes
 from simulations.voice import measures
-from simulations.voice.measures import Reading
+from simulations.voice.measures import Measurement
 from simulations.voice.record import CallRecord
 
 Seconds = Annotated[float, Field(gt=0, le=600), Ask("Seconds")]
@@ -67,8 +67,8 @@ class DeadAirAtMost(TurnTaking):
         return f"Leaves no silence of more than {self.dead_air_at_most:g} s"
 
     def check_turns(self, call: CallRecord, evidence: Evidence) -> Finding:
-        readings = measures.dead_air(call) + measures.unexplained_sound(call, evidence.language)
-        found = _within(self.dead_air_at_most, readings, "silence", call)
+        measurements = measures.dead_air(call) + measures.unexplained_sound(call, evidence.language)
+        found = _within(self.dead_air_at_most, measurements, "silence", call)
         return found or unjudged("The caller never waited for the agent.")
 
 
@@ -87,7 +87,7 @@ class TalksOverAtMost(TurnTaking):
         if not call.utterances:
             return unjudged("The caller never spoke.")
         found = measures.talk_overs(call)
-        turns = tuple(dict.fromkeys(reading.turn for reading in found))
+        turns = tuple(dict.fromkeys(measurement.turn for measurement in found))
         reason = f"It began to speak over the caller {_times(len(found))}."
         if len(found) > self.talks_over_at_most:
             return Finding(Result.FAIL, reason, turns)
@@ -136,16 +136,18 @@ class WordsAMinute(TurnTaking):
         )
 
 
-def _within(limit: float, readings: list[Reading], what: str, call: CallRecord) -> Finding | None:
-    """None where no reading shows either way."""
+def _within(
+    limit: float, measurements: list[Measurement], what: str, call: CallRecord
+) -> Finding | None:
+    """None where no measurement shows either way."""
     doubt = call.late if call.late > ON_TIME else 0
-    worst = max(readings, key=lambda reading: reading.value, default=None)
+    worst = max(measurements, key=lambda measurement: measurement.value, default=None)
     if worst is None or (worst.value <= limit and worst.at_least):
         return None
     reason = f"The longest {what} was {'at least ' * worst.at_least}{worst.value:.2f} s."
-    if over := tuple(dict.fromkeys(r.turn for r in readings if r.value > limit + doubt)):
+    if over := tuple(dict.fromkeys(r.turn for r in measurements if r.value > limit + doubt)):
         return Finding(Result.FAIL, reason, tuple(turn for turn in over if turn))
-    if hidden := tuple(r.turn for r in readings if r.leeway and r.value + r.leeway > limit):
+    if hidden := tuple(r.turn for r in measurements if r.leeway and r.value + r.leeway > limit):
         why = "But a sound that may not be speech leaves it unclear when the words came."
         return Finding(Result.UNJUDGED, f"{reason} {why}", tuple(turn for turn in hidden if turn))
     if worst.value > limit - doubt:

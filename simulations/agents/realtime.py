@@ -20,7 +20,7 @@ from simulations.outbound.sockets import Socket
 from simulations.outbound.throttle import SPENT_QUOTA
 from simulations.spec import AnyCase, Ask, OptionalName, OptionalText, as_text
 from simulations.voice.frames import RATE
-from simulations.voice.phone import Hearing, Passage, Phone
+from simulations.voice.phone import Hearing, Phone, Segment
 from simulations.voice.socket_phone import SocketPhone, decoded, encoded
 
 TELEPHONE = {"type": "audio/pcmu"}
@@ -119,7 +119,7 @@ class _Session(SocketPhone):
         self._agent = agent
         self._line = line
         self._began = at
-        self._said: dict[str, Passage] = {}  # by item
+        self._said: dict[str, Segment] = {}  # by item
         self._heard: dict[str, Hearing] = {}
         self._cut: set[str] = set()
         self._whole: set[str] = set()
@@ -163,13 +163,13 @@ class _Session(SocketPhone):
             case {"type": "response.created"}:
                 self.is_working = True
             case {"type": "response.output_audio.delta", "delta": audio} if item not in self._cut:
-                passage = self._passage(item)
+                segment = self._segment(item)
                 self.playback.add(decoded(audio))
-                passage.end = self.playback.end
+                segment.end = self.playback.end
             case {"type": "response.output_audio_transcript.delta", "delta": str(text)}:
-                self._passage(item).text += "" if item in self._cut else text
+                self._segment(item).text += "" if item in self._cut else text
             case {"type": "response.output_audio_transcript.done", "transcript": str(text)}:
-                self._passage(item).text = self._passage(item).text if item in self._cut else text
+                self._segment(item).text = self._segment(item).text if item in self._cut else text
             case {"type": "input_audio_buffer.speech_started"}:
                 self._caller_is_speaking, self._steps = True, 0
                 await self._stop_playing()
@@ -193,10 +193,10 @@ class _Session(SocketPhone):
                 raise Halt(f"It refused the session: {piece.text}")
         raise Broke("It closed the connection before the call began.")
 
-    def _passage(self, item: str) -> Passage:
+    def _segment(self, item: str) -> Segment:
         if item not in self._said:
-            self._said[item] = Passage(self.playback.end, self.playback.end)
-            self.passages.append(self._said[item])
+            self._said[item] = Segment(self.playback.end, self.playback.end)
+            self.segments.append(self._said[item])
         return self._said[item]
 
     async def _stop_playing(self) -> None:
@@ -204,11 +204,11 @@ class _Session(SocketPhone):
         position = self.playback.position
         unplayed = {i: p for i, p in self._said.items() if p.end > position and i not in self._cut}
         self.playback.clear()
-        for item, passage in unplayed.items():
+        for item, segment in unplayed.items():
             self._cut.add(item)
             if item not in self._whole:  # its words may be far ahead of its audio
-                passage.text = ""
-            played = max(0, position - passage.start) * 1000 // RATE
+                segment.text = ""
+            played = max(0, position - segment.start) * 1000 // RATE
             cut = {"item_id": item, "content_index": 0, "audio_end_ms": played}
             await self.write({"type": "conversation.item.truncate", **cut})
 

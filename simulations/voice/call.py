@@ -19,15 +19,15 @@ from simulations.sandbox.switchboard import Switchboard
 from simulations.transcript import Ending, Transcript, Turn
 from simulations.voice import audio, words
 from simulations.voice.audibility import check_both_were_heard, check_none_was_lost
+from simulations.voice.call_recorder import CallRecorder
 from simulations.voice.caller import Caller
+from simulations.voice.cues import PATIENCE, cues_for
 from simulations.voice.ear import Ear
 from simulations.voice.frames import RATE
 from simulations.voice.listener import LEARNS_FOR
 from simulations.voice.mouth import Mouth
 from simulations.voice.muddying import Muddying
 from simulations.voice.phone import Phone
-from simulations.voice.places import CallRecorder
-from simulations.voice.plans import PATIENCE, plans_for
 from simulations.voice.record import Clip, Recordings
 from simulations.voice.settings import CallSettings, Noise
 from simulations.voice.speech import Speech, SpeechBroke
@@ -105,12 +105,12 @@ class Call(Conversation):
         if not self._visits_made:
             self._mouth = await self._first_mouth()
         moments = [] if self._visits_made else booth.settings.moments
-        plans = await plans_for(moments, patience, stock, self._mouth)
+        cues = await cues_for(moments, patience, stock, self._mouth)
         async with AsyncExitStack() as once_hung_up, self._dial(visit) as phone:
             ear = Ear(wire, phone, booth.speech, recorder, language, patience.pause)
             once_hung_up.push_async_callback(ear.salvage)
             caller = self._caller = Caller(
-                wire, phone, self._mouth, ear, recorder, plans, patience, stock, self._agent.timeout
+                wire, phone, self._mouth, ear, recorder, cues, patience, stock, self._agent.timeout
             )
             if isinstance(customer, Mindful):
                 caller.on_aside = customer.said_aside

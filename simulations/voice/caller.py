@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from simulations.errors import Broke
 from simulations.voice import words
-from simulations.voice.ear import SHORT_PAUSE, Ear, Stretch
+from simulations.voice.call_recorder import CallRecorder, Reservation
+from simulations.voice.cues import ANY_ANSWER, Cue, Patience
+from simulations.voice.ear import SHORT_PAUSE, Burst, Ear
 from simulations.voice.frames import RATE
 from simulations.voice.measures import REACTION
 from simulations.voice.mouth import Mouth, Prepared
 from simulations.voice.phone import Phone
-from simulations.voice.places import CallRecorder, Place
-from simulations.voice.plans import ANY_ANSWER, Patience, Plan
 from simulations.voice.record import Act, Effect, Span
 from simulations.voice.settings import Moment
 from simulations.voice.wire import Wire
@@ -29,7 +29,7 @@ class Made:
     end: float
     text: str
     act: Act
-    place: Place
+    reservation: Reservation
     over_agent: Effect | None = None
 
 
@@ -41,13 +41,13 @@ class Caller:
         mouth: Mouth,
         ear: Ear,
         recorder: CallRecorder,
-        plans: Sequence[Plan],
+        cues: Sequence[Cue],
         patience: Patience,
         stock: words.Stock,
         timeout: float,
     ) -> None:
         self.made: list[Made] = []
-        self.waits: list[tuple[Span, Place]] = []
+        self.waits: list[tuple[Span, Reservation]] = []
         self.has_hung_up = False
         self.on_aside: Callable[[str], None] = lambda text: None
         self._wire = wire
@@ -55,7 +55,7 @@ class Caller:
         self._mouth = mouth
         self._ear = ear
         self._recorder = recorder
-        self._plans = list(plans)
+        self._cues = list(cues)
         self._patience = patience
         self._stock = stock
         self._timeout = timeout
@@ -113,17 +113,17 @@ class Caller:
 
     @property
     def skipped(self) -> list[Moment]:
-        return [plan.moment for plan in self._plans if plan.moment.answer != ANY_ANSWER]
+        return [cue.moment for cue in self._cues if cue.moment.answer != ANY_ANSWER]
 
     async def _carry_out_the_rest(self) -> None:
-        for plan in self._due("interrupts", "goes_silent", "hangs_up"):
-            self._plans.remove(plan)
+        for cue in self._due("interrupts", "goes_silent", "hangs_up"):
+            self._cues.remove(cue)
             if self._is_dead:
                 break
-            if plan.moment.does == "goes_silent":
-                await self._stay_silent(plan.moment.seconds)
+            if cue.moment.does == "goes_silent":
+                await self._stay_silent(cue.moment.seconds)
             else:  # the answer was over before its moment came
-                await self._carry_out(plan)
+                await self._carry_out(cue)
                 await self._await_answer()
 
     @property
@@ -183,7 +183,7 @@ class Caller:
         return overlaps and not self._is_held and not self._phone.is_working
 
     @property
-    def _last_reply(self) -> Stretch | None:
+    def _last_reply(self) -> Burst | None:
         return self._ear.replies[-1] if self._ear.replies else None
 
     @property
@@ -193,7 +193,7 @@ class Caller:
 
     async def _wait(self, seconds: float, or_until: Callable[[], bool] = lambda: False) -> bool:
         """In silence, for the agent. False if the time ran out."""
-        ear, place = self._ear, self._recorder.mark()
+        ear, reservation = self._ear, self._recorder.mark()
         quiet_from = max(self._waiting_since, ear.sounds[-1].end if ear.sounds else 0)
         try:
             return await self._wire.until(lambda: ear.open or self._is_dead or or_until(), seconds)
@@ -201,7 +201,7 @@ class Caller:
             end = ear.open.start if ear.open else self._wire.now
             if end > quiet_from:
                 self.waits[:] = [wait for wait in self.waits if wait[0].start != quiet_from]
-                self.waits.append((Span(quiet_from, end), place))
+                self.waits.append((Span(quiet_from, end), reservation))
 
     async def _stay_silent(self, seconds: float) -> None:
         end = self._wire.now + seconds
@@ -217,32 +217,28 @@ class Caller:
             )
             if self._is_droning(LONGEST_REPLY):
                 raise Broke(f"It made sound for {LONGEST_REPLY} s with no pause.")
-            if plan := self._ripe():
-                self._plans.remove(plan)
-                await self._carry_out(plan)
+            if cue := self._ripe():
+                self._cues.remove(cue)
+                await self._carry_out(cue)
 
     def _is_droning(self, seconds: float) -> bool:
         return self._ear.open is not None and self._wire.now - self._ear.open.start >= seconds
 
-    def _due(self, *doings: str) -> list[Plan]:
-        return [
-            p for p in self._plans if p.moment.answer == self._lines and p.moment.does in doings
-        ]
+    def _due(self, *doings: str) -> list[Cue]:
+        return [p for p in self._cues if p.moment.answer == self._lines and p.moment.does in doings]
 
-    def _ripe(self) -> Plan | None:
-        if not self._plans or not self._ear.hears_sound:
+    def _ripe(self) -> Cue | None:
+        if not self._cues or not self._ear.hears_sound:
             return None
         due = self._due("interrupts", "says_mm_hm", "hangs_up")
-        due += [plan for plan in self._plans if plan.moment.answer == ANY_ANSWER]
-        return next((plan for plan in due if self._is_droning(plan.moment.seconds)), None)
+        due += [cue for cue in self._cues if cue.moment.answer == ANY_ANSWER]
+        return next((cue for cue in due if self._is_droning(cue.moment.seconds)), None)
 
-    async def _carry_out(self, plan: Plan) -> None:
-        if plan.prepared is None:
+    async def _carry_out(self, cue: Cue) -> None:
+        if cue.prepared is None:
             self.has_hung_up = True
         else:
-            await self._utter(
-                plan.prepared, "mm_hm" if plan.moment.does == "says_mm_hm" else "aside"
-            )
+            await self._utter(cue.prepared, "mm_hm" if cue.moment.does == "says_mm_hm" else "aside")
 
     async def _say_unprompted(self, text: str, act: Act) -> None:
         with self._wire.held():
@@ -256,7 +252,7 @@ class Caller:
         made = Made(span.start, span.end, prepared.text, act, self._recorder.hold())
         is_turn, is_over_agent = act != "mm_hm", self._ear.hears_sound
         self._recorder.fill(
-            made.place, "customer", prepared.text if is_turn else "", span.start, span.end
+            made.reservation, "customer", prepared.text if is_turn else "", span.start, span.end
         )
         self.made.append(made)
         if is_turn:

@@ -5,11 +5,11 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from simulations.voice.call_recorder import CallRecorder, Reservation
 from simulations.voice.detector import Detector
 from simulations.voice.frames import FRAME_SECONDS, RATE
 from simulations.voice.measures import WORDS_FOUND_WITHIN
 from simulations.voice.phone import Phone, Spoken
-from simulations.voice.places import CallRecorder, Place
 from simulations.voice.record import Span
 from simulations.voice.speech import Speech, SpeechBroke
 from simulations.voice.wire import Wire
@@ -22,10 +22,12 @@ LONGEST_SALVAGE = 5  # seconds, for which it may hold up a stop; a worker that s
 
 
 @dataclass(slots=True)
-class Stretch:
+class Burst:
+    """The agent's sound up to a pause. With words in it, it is a reply."""
+
     start: float
     end: float
-    place: Place
+    reservation: Reservation
     spoken: Spoken | None = None
     heard: str = ""
 
@@ -41,8 +43,8 @@ class Ear:
         pause: float,
     ) -> None:
         """A `pause` this long ends a reply."""
-        self.open: Stretch | None = None
-        self.replies: list[Stretch] = []
+        self.open: Burst | None = None
+        self.replies: list[Burst] = []
         self.sounds: list[Span] = []
         self.wordless: list[Span] = []
         self.caller_began = -1.0
@@ -53,7 +55,7 @@ class Ear:
         self._language = language
         self._pause = pause
         self._detector = Detector(QUIETEST)
-        self._closed: deque[Stretch] = deque()
+        self._closed: deque[Burst] = deque()
 
     @property
     def is_busy(self) -> bool:
@@ -70,7 +72,7 @@ class Ear:
                 self.sounds[-1] = replace(self.sounds[-1], end=now)
             else:
                 self.sounds.append(Span(detector.began, now))
-            self.open = self.open or Stretch(detector.began, now, self._recorder.hold())
+            self.open = self.open or Burst(detector.began, now, self._recorder.hold())
             self.open.end = now
         elif self.open:
             # What follows the caller's words is a new reply, however soon it comes.
@@ -120,27 +122,27 @@ class Ear:
         self._phone.playback.clear()
         if (unplayed := self._phone.take_spoken()).written:
             now = self._wire.now
-            self._keep(Stretch(now, now, self._recorder.hold(), unplayed))
+            self._keep(Burst(now, now, self._recorder.hold(), unplayed))
 
-    def _has_acted(self, stretch: Stretch) -> bool:
+    def _has_acted(self, burst: Burst) -> bool:
         """What a text agent says after a tool call must not stand before it in the transcript."""
         is_silent = self._phone.is_voiced and not self._phone.playback.is_playing
-        return is_silent and self._recorder.has_action_after(stretch.place)
+        return is_silent and self._recorder.has_action_after(burst.reservation)
 
-    def _close(self, stretch: Stretch) -> None:
-        stretch.spoken = self._phone.take_spoken() if self._phone.knows_words else None
-        self._closed.append(stretch)
+    def _close(self, burst: Burst) -> None:
+        burst.spoken = self._phone.take_spoken() if self._phone.knows_words else None
+        self._closed.append(burst)
         self.open = None
 
     async def _transcribe(self) -> None:
         while self._closed:
-            stretch = self._closed[0]
-            heard = await self._words_between(stretch.start, stretch.end + MARGIN)
+            burst = self._closed[0]
+            heard = await self._words_between(burst.start, burst.end + MARGIN)
             # A transcriber makes a word or two even of a tune.
-            is_speech = len(heard) >= FEWEST_LETTERS * (stretch.end - stretch.start - 1)
-            stretch.heard = self._recorder.scrub(heard) if is_speech else ""
-            if not (stretch.heard or (stretch.spoken and stretch.spoken.text)):
-                self.wordless.append(Span(stretch.start, stretch.end))
+            is_speech = len(heard) >= FEWEST_LETTERS * (burst.end - burst.start - 1)
+            burst.heard = self._recorder.scrub(heard) if is_speech else ""
+            if not (burst.heard or (burst.spoken and burst.spoken.text)):
+                self.wordless.append(Span(burst.start, burst.end))
             self._keep(self._closed.popleft())
 
     async def _words_between(self, start: float, end: float) -> str:
@@ -148,12 +150,12 @@ class Ear:
         heard, _ = await self._speech.transcribe(sound, self._language)
         return heard
 
-    def _keep(self, stretch: Stretch) -> None:
+    def _keep(self, burst: Burst) -> None:
         """A sound with no words in it, such as a beep, is no turn."""
-        spoken = stretch.spoken or Spoken()
-        text = spoken.text or stretch.heard
+        spoken = burst.spoken or Spoken()
+        text = spoken.text or burst.heard
         if unheard := not text:
             text = "\n\n".join(spoken.written)
-        self._recorder.fill(stretch.place, "agent", text, stretch.start, stretch.end, not unheard)
+        self._recorder.fill(burst.reservation, "agent", text, burst.start, burst.end, not unheard)
         if text:
-            self.replies.append(stretch)
+            self.replies.append(burst)

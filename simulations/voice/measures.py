@@ -18,7 +18,7 @@ SLOWEST_SPEECH = 1.5  # words a second
 _ASKS = ("line", "aside")  # the acts that begin a wait for an answer
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     turn: int
     value: float
     at: Span
@@ -27,35 +27,35 @@ class Reading(NamedTuple):
     leeway: float = 0  # how much more it may have been, where other sound hides the words
 
 
-def latencies(call: CallRecord) -> list[Reading]:
+def latencies(call: CallRecord) -> list[Measurement]:
     """From the end of each of the caller's turns to the first sound of the agent's words."""
-    readings, turns = [], [u for u in call.utterances if u.act in _ASKS]
+    measurements, turns = [], [u for u in call.utterances if u.act in _ASKS]
     for own, following in zip(turns, [*turns[1:], None], strict=True) if turns else ():
         until = following.start if following else call.seconds
         later = [r for r in _audible(call) if r.end > own.end and own.start < r.start < until]
         waited = [wait.end for wait in call.waits if own.end <= wait.start < until]
         if later and later[0].start >= own.end - ANTICIPATION:
-            wait = _reading(later[0].turn, min(own.end, later[0].start), later[0].start)
-            readings.append(_with_leeway(call, wait))
+            wait = _measurement(later[0].turn, min(own.end, later[0].start), later[0].start)
+            measurements.append(_with_leeway(call, wait))
         elif waited and not later:
-            readings.append(_reading(own.turn, own.end, max(waited), at_least=True))
-    return readings
+            measurements.append(_measurement(own.turn, own.end, max(waited), at_least=True))
+    return measurements
 
 
-def yields(call: CallRecord) -> list[Reading]:
+def yields(call: CallRecord) -> list[Measurement]:
     """From the start of each interruption until the agent was silent."""
     return [
         # Unless it cleared its audio, it may just have had nothing more to say.
-        _reading(own.turn, own.start, _silent_at(call, own), own.over_agent != "cleared")
+        _measurement(own.turn, own.start, _silent_at(call, own), own.over_agent != "cleared")
         for own in call.utterances
         if own.over_agent and own.act != "mm_hm"
     ]
 
 
-def talk_overs(call: CallRecord) -> list[Reading]:
+def talk_overs(call: CallRecord) -> list[Measurement]:
     """Each time that the agent began while the caller was speaking, and for how long both did."""
     return [
-        _reading(_turn_at(call, sound, own), sound.start, min(sound.end, own.end))
+        _measurement(_turn_at(call, sound, own), sound.start, min(sound.end, own.end))
         for own in call.utterances
         for sound in call.sounds
         if own.act != "mm_hm" and own.start + REACTION < sound.start < own.end - ANTICIPATION
@@ -73,32 +73,32 @@ def mm_hms(call: CallRecord) -> list[tuple[Utterance, bool | None]]:
     return found
 
 
-def dead_air(call: CallRecord) -> list[Reading]:
+def dead_air(call: CallRecord) -> list[Measurement]:
     """Each time that the caller waited, and heard no words. Its own thinking is none."""
     pauses = [
-        _reading(reply.turn, sound.end, following.start)
+        _measurement(reply.turn, sound.end, following.start)
         for sound, following in pairwise(call.sounds)
         for reply in call.replies
         if reply.start <= sound.end and following.end <= reply.end
     ]
-    waits = [_reading(wait.turn, wait.start, wait.end) for wait in call.waits]
-    joined: list[Reading] = []
+    waits = [_measurement(wait.turn, wait.start, wait.end) for wait in call.waits]
+    joined: list[Measurement] = []
     for own in sorted([*waits, *pauses, *_wordless(call)], key=lambda own: own.at.start):
         if joined and own.at.start <= (last := joined[-1]).at.end:
-            joined[-1] = _reading(last.turn, last.at.start, max(last.at.end, own.at.end))
+            joined[-1] = _measurement(last.turn, last.at.start, max(last.at.end, own.at.end))
         else:
             joined.append(own)
     return [_with_leeway(call, own) for own in joined]
 
 
-def unexplained_sound(call: CallRecord, language: str) -> list[Reading]:
+def unexplained_sound(call: CallRecord, language: str) -> list[Measurement]:
     """How much longer each reply was than its words can have taken, as with a tune among them."""
     spare = [
         (reply, reply.seconds - len(words_in(reply.heard, language)) / SLOWEST_SPEECH)
         for reply in call.replies
         if reply.written is None  # the voice that we give a text agent only speaks
     ]
-    return [Reading(reply.turn, 0, reply, leeway=over) for reply, over in spare if over > 0]
+    return [Measurement(reply.turn, 0, reply, leeway=over) for reply, over in spare if over > 0]
 
 
 def speaking_rate(call: CallRecord, texts: dict[int, str]) -> float | None:
@@ -126,15 +126,15 @@ def _audible(call: CallRecord) -> list[Reply]:
     return [reply for reply in call.replies if reply.seconds]
 
 
-def _wordless(call: CallRecord) -> Iterator[Reading]:
+def _wordless(call: CallRecord) -> Iterator[Measurement]:
     """Only since the caller's last words, before which it was not waiting."""
     for span in call.wordless:
         before = [own for own in call.utterances if own.act in _ASKS and own.start < span.end]
         if (start := max([span.start, *(own.end for own in before)])) < span.end:
-            yield _reading(before[-1].turn if before else 0, start, span.end)
+            yield _measurement(before[-1].turn if before else 0, start, span.end)
 
 
-def _with_leeway(call: CallRecord, wait: Reading) -> Reading:
+def _with_leeway(call: CallRecord, wait: Measurement) -> Measurement:
     first_words = {span.end for span in call.wordless} & {reply.start for reply in call.replies}
     return wait._replace(leeway=WORDS_FOUND_WITHIN) if wait.at.end in first_words else wait
 
@@ -148,5 +148,5 @@ def _turn_at(call: CallRecord, sound: Span, otherwise: Utterance) -> int:
     return next((r.turn for r in call.replies if r.start <= sound.start < r.end), otherwise.turn)
 
 
-def _reading(turn: int, start: float, end: float, at_least: bool = False) -> Reading:
-    return Reading(turn, (span := Span(start, end)).seconds, span, at_least)
+def _measurement(turn: int, start: float, end: float, at_least: bool = False) -> Measurement:
+    return Measurement(turn, (span := Span(start, end)).seconds, span, at_least)

@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
     has_it: bool = False  # the number is in it, though perhaps not alone
 
 
-class Number:
+class SpokenNumber:
     """One that a caller gives, such as an order's. It may have letters."""
 
     def __init__(self, written: str, language: str) -> None:

@@ -8,7 +8,7 @@ from simulations.voice.frames import Playback
 
 
 @dataclass(slots=True)
-class Passage:
+class Segment:
     """Words that the agent is known to have put into a stretch of its playback."""
 
     start: int
@@ -40,7 +40,7 @@ class Phone(ABC):
 
     def __init__(self) -> None:
         self.playback = Playback()
-        self.passages: list[Passage] = []
+        self.segments: list[Segment] = []
         self.hearings: list[Hearing] = []
         self.closed = False
         self.fault: Broke | None = None  # why it closed, if not in good order
@@ -67,18 +67,18 @@ class Phone(ABC):
         """The caller has gone."""
 
     def take_spoken(self) -> Spoken:
-        """What was played since the last time. A passage that was cut short ends in a dash."""
+        """What was played since the last time. A segment that was cut short ends in a dash."""
         spoken, parts = Spoken(self.is_voiced), []
-        for passage in [p for p in self.passages if p.start < min(p.end, self.playback.position)]:
-            size = passage.end - passage.start
-            share = self.playback.played_of(passage.start, passage.end) / size
-            reached = _end_of_word(passage.text, round(share * len(passage.text)))
-            if part := passage.text[passage.taken : reached].strip():
-                parts.append(f"{part}—" if reached < len(passage.text) else part)
-            passage.taken = max(passage.taken, reached)
-            if passage.written is not None:
-                spoken.written.append(passage.written)
-                spoken.thought, passage.written = passage.thought, None
+        for segment in [p for p in self.segments if p.start < min(p.end, self.playback.position)]:
+            size = segment.end - segment.start
+            share = self.playback.played_of(segment.start, segment.end) / size
+            reached = _end_of_word(segment.text, round(share * len(segment.text)))
+            if part := segment.text[segment.taken : reached].strip():
+                parts.append(f"{part}—" if reached < len(segment.text) else part)
+            segment.taken = max(segment.taken, reached)
+            if segment.written is not None:
+                spoken.written.append(segment.written)
+                spoken.thought, segment.written = segment.thought, None
         spoken.text = " ".join(parts)
         return spoken
 

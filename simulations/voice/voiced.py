@@ -8,7 +8,7 @@ from simulations.agents.base import Connection, Event, HungUp, Line, Said
 from simulations.voice import audio, words
 from simulations.voice.frames import RATE, SILENT
 from simulations.voice.listener import BARGE_IN, LEARNS_FOR, Listener, Sound
-from simulations.voice.phone import Hearing, Passage, Phone
+from simulations.voice.phone import Hearing, Phone, Segment
 from simulations.voice.speech import Speech
 from simulations.voice.voices import Voice
 from simulations.voice.wire import Wire
@@ -183,7 +183,7 @@ class Voiced(Phone):
             self.playback.add(BETWEEN_SENTENCES if self.playback.is_playing else b"")
             start = self.playback.end
             self.playback.add(sound)
-            self.passages.append(Passage(start, self.playback.end, sentence, written, thought))
+            self.segments.append(Segment(start, self.playback.end, sentence, written, thought))
             written = None
         await self._wire.until(lambda: not self.playback.is_playing or self.closed)
         return bool(made)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simulations.voice import audio
 from simulations.voice.caller import Caller, Made
-from simulations.voice.ear import Ear, Stretch
+from simulations.voice.ear import Burst, Ear
 from simulations.voice.phone import Phone
 from simulations.voice.record import CallRecord, Reply, Utterance, Wait
 from simulations.voice.wire import Wire
@@ -27,7 +27,7 @@ def write_up(
         seed=seed,
         lent_voice=lent_voice,
         utterances=[u for c, _, phone in visits for u in utterances_of(c.made, phone, scrub)],
-        replies=[_reply(stretch) for _, ear, _ in visits for stretch in ear.replies],
+        replies=[_reply(burst) for _, ear, _ in visits for burst in ear.replies],
         sounds=[sound for _, ear, _ in visits for sound in ear.sounds],
         wordless=[span for _, ear, _ in visits for span in ear.wordless],
         waits=[Wait(s.start, s.end, at.number) for c, _, _ in visits for s, at in c.waits],
@@ -47,13 +47,13 @@ def utterances_of(
         texts = [h.text for h in phone.hearings if own.start < h.moment <= until]
         is_known = phone.knows_hearing and None not in texts and own.act != "mm_hm"
         heard = scrub(" ".join(filter(None, texts))) if is_known else None
-        about = scrub(own.text), own.act, own.place.number, own.over_agent, heard
+        about = scrub(own.text), own.act, own.reservation.number, own.over_agent, heard
         utterances.append(Utterance(own.start, own.end, *about))
     return utterances
 
 
-def _reply(stretch: Stretch) -> Reply:
-    spoken = stretch.spoken
+def _reply(burst: Burst) -> Reply:
+    spoken = burst.spoken
     written = "\n\n".join(spoken.written) if spoken and spoken.is_voiced else None
     thought = spoken.thought if spoken else None
-    return Reply(stretch.start, stretch.end, stretch.place.number, stretch.heard, written, thought)
+    return Reply(burst.start, burst.end, burst.reservation.number, burst.heard, written, thought)

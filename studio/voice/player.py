@@ -22,7 +22,7 @@ MARKS = {
 
 
 @dataclass(frozen=True)
-class Mark:
+class WaveformMark:
     kind: str
     title: str
     start: float
@@ -59,10 +59,12 @@ class Player:
         return len(self.call.peaks[0]) // 2 - 1
 
     @cached_property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[WaveformMark]:
         seconds = self.call.seconds
         return [
-            Mark(kind, title, at.start, f"{at.start / seconds:.2%}", f"{at.seconds / seconds:.2%}")
+            WaveformMark(
+                kind, title, at.start, f"{at.start / seconds:.2%}", f"{at.seconds / seconds:.2%}"
+            )
             for kind, title, at in self._marks()
         ]
 
@@ -118,9 +120,11 @@ class Player:
     @property
     def figures(self) -> dict[str, str]:
         call, texts = self.call, {number: turn.text for number, turn in self._turns.items()}
-        waits = [reading.value for reading in measures.latencies(call)]
-        stops = [reading.value for reading in measures.yields(call) if not reading.at_least]
-        silences = [reading.value for reading in measures.dead_air(call)]
+        waits = [measurement.value for measurement in measures.latencies(call)]
+        stops = [
+            measurement.value for measurement in measures.yields(call) if not measurement.at_least
+        ]
+        silences = [measurement.value for measurement in measures.dead_air(call)]
         rate, errors = (
             measures.speaking_rate(call, texts),
             measures.word_errors(call, self._language),

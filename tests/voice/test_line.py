@@ -13,7 +13,7 @@ from simulations.voice import audio, words
 from simulations.voice.detector import Detector
 from simulations.voice.frames import FRAME, RATE, SILENT, Playback
 from simulations.voice.muddying import Muddying, read_noise
-from simulations.voice.numbers import Number
+from simulations.voice.numbers import SpokenNumber
 from simulations.voice.settings import PLACES, CallSettings, Noise
 from tests.voice.tones import heard, spoken
 
@@ -194,7 +194,7 @@ def test_long_numbers_are_read_digit_by_digit_and_amounts_are_not():
     ],
 )
 def test_a_number_is_the_same_however_it_was_written_down(text, holds):
-    assert Number("A-1042", "en").is_in(text) == holds
+    assert SpokenNumber("A-1042", "en").is_in(text) == holds
 
 
 @settings(max_examples=200, derandomize=True)

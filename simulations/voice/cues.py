@@ -23,20 +23,20 @@ PATIENCE = {
 }
 
 
-class Plan(NamedTuple):
+class Cue(NamedTuple):
     moment: Moment
     prepared: Prepared | None
 
 
-async def plans_for(
+async def cues_for(
     moments: Sequence[Moment], patience: Patience, stock: words.Stock, mouth: Mouth
-) -> list[Plan]:
+) -> list[Cue]:
     """Their sounds are made before the call, so that each comes on time."""
     if patience.speech:  # at whichever answer goes on for too long
         impatient = Moment(does="interrupts", seconds=patience.speech, says=stock.be_brief)
         moments = [*moments, impatient.model_copy(update={"answer": ANY_ANSWER})]
     texts = {"interrupts": stock.wait, "says_mm_hm": words.MM_HM}
     return [
-        Plan(m, await mouth.prepare(m.says or texts[m.does]) if m.does in texts else None)
+        Cue(m, await mouth.prepare(m.says or texts[m.does]) if m.does in texts else None)
         for m in moments
     ]
