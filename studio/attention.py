@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from operator import attrgetter
 
 from django.contrib.humanize.templatetags.humanize import naturaltime
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTransform
+from django.db.models.functions import Coalesce
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
@@ -17,6 +19,7 @@ from judging.gate import Decision
 from judging.judge_check import Fitness, fingerprint
 from studio.authoring.models import AS_JSON, Item
 from studio.authoring.specs import ModelItem
+from studio.automation.models import Firing
 from studio.drafting.covering import documents
 from studio.drafting.models import Draft
 from studio.hosting.health import worker_is_ready
@@ -29,6 +32,11 @@ from studio.workspaces.models import User
 
 MOST_OF_A_KIND = 5
 WAIVERS_WARN = timedelta(days=7)
+_LISTS = {"Gate": "/runs/", "Schedule": "/schedules/", "Judge": "/judges/", "Waiver": "/suites/"}
+
+# A run takes the place only of earlier ones that tested the same thing.
+_TESTED = "suite_key", "agent_key", "at_home"
+Tested = tuple[str, str, bool]
 
 
 @dataclass(frozen=True)
@@ -41,12 +49,27 @@ class Notice:
 
 
 def notices_for(user: User) -> list[Notice]:
-    runs = whole_runs().exclude(suite_key="").exclude(suite__archived=True)
-    latest = list(runs.order_by("suite_key", "-number").distinct("suite_key"))
-    latest.sort(key=lambda run: -run.number)
-    kinds = (_worker(), _gates(latest), _judges(latest), _reviews(user), _waivers(latest))
-    found = [notice for kind in (*kinds, _documents(), _drafts()) for notice in _some(list(kind))]
+    whole = _latest(whole_runs())
+    latest = list(whole.values())
+    kinds = (_worker(), _gates(whole), _schedules(), _judges(latest), _reviews(user))
+    found = [
+        notice
+        for kind in (*kinds, _waivers(latest), _documents(), _drafts())
+        for notice in _some(list(kind))
+    ]
     return sorted(found, key=lambda notice: not notice.grave)
+
+
+def _latest(runs: QuerySet[Run]) -> dict[Tested, Run]:
+    """Newest first. All of an agent's other addresses count as one, as CI has one per change."""
+    rows = (
+        runs.exclude(Q(suite_key="") | Q(suite__archived=True) | Q(agent__archived=True))
+        .annotate(agent_key=Coalesce("agent__key", "agent_name", output_field=TextField()))
+        .annotate(at_home=Q(agent_url=""))
+        .order_by(*_TESTED, "-number")
+        .distinct(*_TESTED)
+    )
+    return {attrgetter(*_TESTED)(run): run for run in sorted(rows, key=lambda run: -run.number)}
 
 
 def _some(notices: list[Notice]) -> list[Notice]:
@@ -54,7 +77,9 @@ def _some(notices: list[Notice]) -> list[Notice]:
     shown, rest = notices[:MOST_OF_A_KIND], notices[MOST_OF_A_KIND:]
     if not rest:
         return shown
-    return [*shown, Notice(rest[0].topic, f"And {len(rest):,} more", grave=rest[0].grave)]
+    topic = rest[0].topic
+    url = _LISTS.get(topic, "")
+    return [*shown, Notice(topic, f"And {len(rest):,} more", url, grave=rest[0].grave)]
 
 
 def _worker() -> Iterator[Notice]:
@@ -63,17 +88,41 @@ def _worker() -> Iterator[Notice]:
         yield Notice("Worker", "No worker is running, so nothing is played", "", about, grave=True)
 
 
-def _gates(latest: list[Run]) -> Iterator[Notice]:
-    for run in latest:
-        if (decision := run.summary["decision"]) != Decision.PASSED:
-            failed = decision == Decision.FAILED
-            text = f"“{run.suite_name}” {'failed' if failed else 'was inconclusive'}"
-            about = f"Run {run.number}, on {run.agent_name}. {run.summary['reason']}"
-            yield Notice("Gate", text, run.get_absolute_url(), about, grave=failed)
+def _gates(whole: dict[Tested, Run]) -> Iterator[Notice]:
+    """Part of a suite can show a failure, but only the whole of it can clear one."""
+    ended = Run.objects.exclude(finished_at=None).defer("held_to", "versions", "journeys")
+    stopped = _latest(ended.exclude(stopped_because=""))
+    failed = _latest(ended.filter(summary__decision=Decision.FAILED))
+    worst = dict(whole)
+    for tested, run in [*stopped.items(), *failed.items()]:
+        if tested not in whole or run.number >= whole[tested].number:
+            worst[tested] = run
+    for run in sorted(worst.values(), key=lambda run: -run.number):
+        decision, why = run.summary["decision"], run.summary["reason"]
+        if grave := decision == Decision.FAILED:
+            what = "failed"
+        elif run.stopped_because:
+            what, why = "was stopped before its end", run.stopped_because
+        elif decision != Decision.PASSED:
+            what = "was inconclusive"
+        else:
+            continue
+        text, about = f"“{run.suite_name}” {what}", f"Run {run.number}, on {run.agent_name}. {why}"
+        yield Notice("Gate", text, run.get_absolute_url(), about, grave)
+
+
+def _schedules() -> Iterator[Notice]:
+    """A schedule that was edited since may have been mended."""
+    firings = Firing.objects.filter(schedule__archived=False, due_at__gt=F("schedule__updated_at"))
+    latest = firings.order_by("schedule_id", "-due_at").distinct("schedule_id")
+    for firing in latest.select_related("schedule"):
+        if firing.problem:
+            text = f"“{firing.schedule.name}” did not run when it was due"
+            yield Notice("Schedule", text, firing.schedule.get_absolute_url(), firing.problem)
 
 
 def _judges(latest: list[Run]) -> Iterator[Notice]:
-    """The models that judged a suite's latest run."""
+    """The models that judged the latest runs."""
     judges = {run.judge for run in latest}
     scores = scores_of(judges)
     for item in Item.objects.filter(kind="model", archived=False).order_by("pk"):
@@ -101,7 +150,7 @@ def _reviews(user: User) -> Iterator[Notice]:
 
 
 def _waivers(latest: list[Run]) -> Iterator[Notice]:
-    runs, now = {run.suite_key: run for run in latest}, timezone.now()
+    runs, now = {run.suite_key: run for run in reversed(latest)}, timezone.now()
     soon = StoredWaiver.objects.filter(expires__range=(now, now + WAIVERS_WARN)).order_by("expires")
     for row in soon:
         if run := runs.get(row.suite_key):

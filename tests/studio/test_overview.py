@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from studio import attention
 from studio.authoring.actions import set_archived
+from studio.automation.schedules import fire_due
+from studio.playing.finishing import stop_run
 from studio.runs import release
 from tests.author import POLICY
 from tests.stand_in import judging
@@ -39,6 +41,69 @@ def test_a_failed_gate_needs_attention_until_its_suite_passes(team):
     team.server.agent.replies("Here is your refund.")
     team.play(suite)
     assert topics(team) == ["Review"]
+
+
+def gates(team):
+    return [f"{n.text}. {n.about}" for n in attention.notices_for(team.user) if n.topic == "Gate"]
+
+
+def test_another_agent_or_address_clears_no_failure_but_archiving_the_agent_does(team):
+    suite = team.suite(FAILS)
+    other = team.add("agent", name="Other", **team.server.http_agent())
+    team.play(suite, agent="agent")
+    team.server.agent.replies("Here is your refund.")
+    elsewhere = f"{other.content['url']}?preview"
+    passing = [
+        team.play(suite, agent="other"),
+        team.play(suite, agent="agent", agent_url=elsewhere),
+    ]
+    assert [run.summary["decision"] for run in passing] == ["passed"] * 2
+    [gate] = gates(team)
+    assert gate.startswith("“Suite” failed. Run 1, on Agent.")
+    set_archived(team.item("agent", "agent"), True)
+    assert gates(team) == []
+
+
+def test_a_failure_outlasts_a_run_that_is_under_way_or_was_stopped(team):
+    team.play(suite := team.suite(FAILS))
+    failure = gates(team)
+    second = team.start(suite)
+    assert gates(team) == failure != []
+    stop_run(second.pk, "It cost too much.")
+    assert team.finish(second).finished_at
+    assert gates(team) == failure
+
+
+def test_a_stopped_run_needs_attention_until_a_whole_one_passes(team):
+    team.play(suite := team.suite())
+    stop_run((second := team.start(suite)).pk, "It cost too much.")
+    team.finish(second)
+    assert gates(team) == ["“Suite” was stopped before its end. Run 2, on Agent. It cost too much."]
+    team.play(suite)
+    assert gates(team) == []
+
+
+def test_part_of_a_suite_can_show_a_failure_but_cannot_clear_one(team):
+    team.play(suite := team.suite({"tags": ["one"]}, {}))
+    team.server.agent.replies("No idea.")
+    team.play(suite, tags=["one"])
+    team.server.agent.replies("At the depot.")
+    team.play(suite, tags=["one"])
+    [gate] = gates(team)
+    assert gate.startswith("“Suite” failed. Run 2")
+    team.play(suite)
+    assert gates(team) == []
+
+
+def test_a_schedule_that_could_not_run_needs_attention_until_it_does(team):
+    suite = team.suite()
+    team.add("schedule", name="Nightly", suite=suite.key)
+    set_archived(suite, True)
+    fire_due(timezone.now() + timedelta(days=8))
+    assert "“Nightly” did not run when it was due Its suite is archived." in read(team, "/")
+    set_archived(suite, False)
+    fire_due(timezone.now() + timedelta(days=16))
+    assert topics(team) == []
 
 
 def test_an_archived_suite_needs_no_attention(team):
