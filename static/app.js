@@ -40,16 +40,11 @@ on("input", "[data-filter]", (box) => {
   }
 });
 
-// Typing is not lost by leaving the page, and a double click does not act twice.
+// Typing is not lost by leaving the page.
 on("input", "[data-guard] [name]", markChanged);
 on("submit", "[data-guard]", (form) => form.setAttribute("data-guard", ""));
 addEventListener("beforeunload", (event) => {
   if (document.querySelector('[data-guard="changed"]')) event.preventDefault();
-});
-
-on("submit", 'form[method="post"]', (form, event) => {
-  if (event.timeStamp - (form.dataset.sentAt ?? -Infinity) < 2000) event.preventDefault();
-  else form.dataset.sentAt = event.timeStamp;
 });
 
 on("htmx:afterSwap", "dialog", (dialog) => {
@@ -67,24 +62,5 @@ on("htmx:wsAfterMessage", "[ws-connect]:has([data-composer]:focus-within)", (liv
   live.querySelector("[data-composer]").scrollIntoView({ block: "nearest" }),
 );
 
-// Say so when the server is out of reach, so that a stale page is not taken for a live one.
-const trouble = (text) => {
-  const note = document.getElementById("trouble");
-  note.textContent = text;
-  note.hidden = !text;
-};
-
-on("htmx:sendError", "body", () => trouble("Greenroom cannot be reached. Try again in a moment."));
-on("htmx:responseError", "body", () => trouble("That did not work. Try again, or reload the page."));
-on("htmx:beforeRequest", "body", () => trouble(""));
-on("htmx:wsOpen", "[ws-connect]", (live) => {
-  live.dataset.live = "";
-  trouble("");
-});
-on("htmx:wsClose", "[ws-connect]", (live, event) => {
-  delete live.dataset.live;
-  const { code } = event.detail.event;
-  if (code === 4403) trouble("This page is no longer live. Reload it.");
-  else if (code > 1001) trouble("The live connection was lost. Reconnecting…");
-});
-htmx.config.wsReconnectDelay = (tries) => Math.min(250 * 2 ** tries, 5000);
+for (const button of document.querySelectorAll("[data-back]")) button.hidden = history.length < 2;
+on("click", "[data-back]", () => history.back());

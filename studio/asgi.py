@@ -3,6 +3,7 @@ from typing import cast
 
 from channels.auth import AuthMiddlewareStack
 from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
 from django.core.asgi import get_asgi_application
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
@@ -11,9 +12,7 @@ from studio.relay import with_gateway
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "studio.settings")
 
-# Django stores a whole request before any view can refuse it. Each view has a lower limit.
-LARGEST_REQUEST = 250_000_000
-pages = RequestBodyLimitMiddleware(cast(ASGIApp, get_asgi_application()), LARGEST_REQUEST)
+pages = RequestBodyLimitMiddleware(cast(ASGIApp, get_asgi_application()), settings.LARGEST_REQUEST)
 
 from studio.sockets import sockets  # noqa: E402  (it needs the models, which are loaded now)
 

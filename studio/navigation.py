@@ -47,6 +47,7 @@ def navigation(request: HttpRequest) -> dict[str, object]:
         "menu": (lambda: with_counts(_menu_for(member.role), member.user)) if member else {},
         "menu_place": f"/{area}/" if area else "/",
         "can": Can.of(member),
+        "largest_request": settings.LARGEST_REQUEST,
         "sends_email": settings.SENDS_EMAIL,
     }
 

@@ -94,6 +94,8 @@ CONTENT_SECURITY_POLICY = {
 }
 # HSTS for subdomains, and its preloading, would bind the operator's other sites.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+# Django stores a whole request before any view can refuse it. Each view has a lower limit.
+LARGEST_REQUEST = 250_000_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a suite's form has one for each scenario chosen
 
 AUTH_USER_MODEL = "workspaces.User"

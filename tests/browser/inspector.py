@@ -18,6 +18,7 @@ _SERIOUS = """async (options) => {
 class Inspector:
     def __init__(self, browser, origin):
         self.faults, self._origin, self._where = [], origin, ""
+        self.also_faulty = ""  # a selector that nothing may match
         context = browser.new_context(base_url=origin, reduced_motion="reduce")
         context.add_init_script(AXE_SCRIPT)
         self.page = context.new_page()
@@ -43,6 +44,8 @@ class Inspector:
         """At the page with everything unfolded: on a desk by day, and on a phone by night."""
         expect(self.page.locator(".htmx-request, [ws-connect]:not([data-live])")).to_have_count(0)
         self.page.locator("main details").evaluate_all("all => all.forEach((d) => d.open = true)")
+        if self.also_faulty and (found := self.page.locator(self.also_faulty)).count():
+            self._note(found.first.evaluate("one => one.outerHTML"))
         self._look_in("light", WIDE, {})
         self._look_in("dark", NARROW, {"runOnly": OF_LOOKS})
 
@@ -56,7 +59,7 @@ class Inspector:
 
     def _logged(self, line):
         # Chromium logs the status of a page that is itself a refusal, such as "no such page".
-        own_status = "a status of 4" in line.text and self._where in line.location["url"]
+        own_status = "a status of" in line.text and self._where in line.location["url"]
         if line.type == "error" and not own_status:
             self._note(f"{line.text} {line.location['url']}")
 

@@ -17,7 +17,7 @@ from studio.accounts.setup import setup_token
 from studio.asgi import application
 from studio.authoring.kinds import KINDS
 from tests.browser.inspector import Inspector
-from tests.browser.steps import click
+from tests.browser.steps import click, go
 from tests.browser.worldly import fill
 from tests.studio.conftest import outsider, team  # noqa: F401
 from tests.studio.people import invite, sign_in, teammate
@@ -128,6 +128,56 @@ def test_every_page_holds_up_empty_and_full(team, outsider, every, inspector):  
         page.keyboard.press("Escape")
     assert not inspector.faults, "\n".join(inspector.faults)
     assert set(every) - answered == NO_PAGE
+
+
+def test_so_do_the_pages_of_those_who_cannot_edit(team, every, inspector):  # noqa: F811
+    typeable = "main form[method=post] :is(input:not([type=hidden]), select, textarea):enabled"
+    inspector.also_faulty = f"{typeable}:not([readonly])"
+    assert {"run", "edit_records, orders"} < tour(inspector, teammate("viewer"), every)
+    tour(inspector, teammate("reviewer"), {n: every[n] for n in ("review", "review_one")})
+    assert not inspector.faults, "\n".join(inspector.faults)
+
+
+def test_so_do_the_refusals(team, inspector, monkeypatch, settings):  # noqa: F811
+    def sent(change):
+        inspector.visit("/")
+        with page.expect_navigation():
+            page.evaluate(f"{change}; act.submit()")
+        inspector.look()
+
+    def says(heading):
+        expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+        expect(page.get_by_role("link", name="Go to the overview")).to_be_visible()
+
+    page = inspector.page
+    inspector.become(team.client)
+    inspector.visit("/nothing/")
+    says("There is no such page")
+    sent("act.csrfmiddlewaretoken.remove()")
+    says("That form has expired")
+    sent("act.csrfmiddlewaretoken.value = 'a'.repeat(3e6)")
+    says("That could not be accepted")
+    settings.MOST_A_MINUTE = {"starts": 0}
+    sent(f"act.action = '{reverse('rerun', args=[1])}'")
+    says("Too many tries")
+    click(page, "Go back")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
+    monkeypatch.setattr("studio.overview.notices_for", lambda user: 1 / 0)
+    inspector.visit("/")
+    says("Something went wrong")
+    assert not inspector.faults, "\n".join(inspector.faults)
+
+
+def test_on_a_phone_the_menu_is_one_row_until_it_is_opened(team, inspector):  # noqa: F811
+    inspector.become(team.client)
+    inspector.visit("/")
+    menu = (page := inspector.page).get_by_role("navigation", name="Main")
+    assert menu.bounding_box()["height"] < 60
+    click(menu, "Menu")
+    inspector.look()
+    go(page, "Judges")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Judges")
+    assert not inspector.faults, "\n".join(inspector.faults)
 
 
 def test_so_does_the_first_page_of_all(inspector):

@@ -147,7 +147,8 @@ def test_drafting_takes_at_most_2000_calls(team):
     "form", [{"name": "A", "x": [""] * 20_000}, {"name": "A", "x": "a" * 2_700_000}]
 )
 def test_a_form_has_only_so_many_fields_and_bytes(team, form):
-    assert team.client.post("/journeys/new/", form).status_code == 400
+    answer = team.client.post("/journeys/new/", form)
+    assert (answer.status_code, "a form that holds too much" in answer.text) == (400, True)
     assert not Item.objects.filter(kind="journey").exists()
 
 
