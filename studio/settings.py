@@ -107,6 +107,13 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 ACCOUNT_ADAPTER = "studio.accounts.adapters.ClosedSignUp"
+ACCOUNT_FORMS = {
+    "login": "studio.accounts.forms.SignIn",
+    "reauthenticate": "studio.accounts.forms.Confirm",
+    "change_password": "studio.accounts.forms.ChangePassword",
+    "reset_password": "studio.accounts.forms.AskForLink",
+    "reset_password_from_key": "studio.accounts.forms.ChoosePassword",
+}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -126,6 +133,11 @@ MOST_A_MINUTE = {"api": 6000, "starts": 300}  # for each token or person
 PASSWORD_RESET_TIMEOUT = 2 * 60 * 60
 
 MFA_ADAPTER = "studio.accounts.adapters.EncryptedTwoFactor"
+MFA_FORMS = {
+    "authenticate": "studio.accounts.forms.SignInByCode",
+    "reauthenticate": "studio.accounts.forms.ConfirmByCode",
+    "activate_totp": "studio.accounts.forms.TurnOnTwoFactor",
+}
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # many servers send no email to verify one with
 MFA_TOTP_ISSUER = "Greenroom"
 MFA_TOTP_TOLERANCE = 1  # a code typed just as it changes still counts

@@ -22,6 +22,13 @@ from studio.workspaces.secrets import cipher
 
 
 class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "That email and password do not match. Check both.",
+        "enter_current_password": "That is not your current password.",
+        "incorrect_password": "That is not your password.",
+        "too_many_login_attempts": "Too many failed tries. Wait a few minutes, then try again.",
+    }
+
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
@@ -35,6 +42,11 @@ class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]
 
 
 class EncryptedTwoFactor(DefaultMFAAdapter):  # type: ignore[misc]
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "cannot_generate_recovery_codes": "Turn on two-factor sign-in first.",
+        "incorrect_code": "That code is wrong or used. Type the one that your app shows now.",
+    }
+
     def encrypt(self, text: str) -> str:
         return cipher().encrypt(text.encode()).decode()
 

@@ -5,6 +5,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 
 from judging.problems import Unfit
+from studio.accounts.forms import PASSWORD_RULE
 from studio.authoring.kinds import KINDS, OPENAI_URL
 from studio.workspaces.models import Member
 
@@ -37,7 +38,7 @@ class NewAccountForm(forms.Form):
         strip=False,
         validators=[validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
-        help_text="At least 8 characters.",
+        help_text=PASSWORD_RULE,
     )
 
 

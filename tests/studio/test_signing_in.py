@@ -289,3 +289,18 @@ def test_a_wrong_setting_is_named_and_not_quoted(read, cause):
     with pytest.raises(StartError, match=cause) as error:
         read()
     assert "hunter2" not in str(error.value)
+
+
+def test_the_pages_of_an_account_are_in_our_own_words(team):
+    assert "That email and password do not match." in sign_in(password="wrong").answer.text
+    page = team.client.get("/password/").text
+    assert "Current password" in page
+    assert "Password<" not in page and "placeholder" not in page
+    form = {"oldpassword": PASSWORD, "password1": "one that is new", "password2": "one that is new"}
+    assert "Your password is changed." in team.client.post("/password/", form, follow=True).text
+
+
+def test_a_request_for_another_host_gets_a_page_that_says_whom_to_tell(team, settings):
+    settings.ALLOWED_HOSTS = ["testserver"]
+    answer = team.client.get("/", headers={"Host": "other.example"})
+    assert (answer.status_code, "not set up for this address" in answer.text) == (400, True)
