@@ -9,6 +9,7 @@ from judging.criteria.judged import Judged
 from judging.grid import Case
 from judging.judge import Answer, Judge, UnusableReply, ask_judge
 from judging.judge_prompt import CUSTOMER, Question
+from judging.tool_names import doubt_about
 from judging.verdicts import Audit, Finding, Judging, Result, Verdict, unjudged
 from simulations.conversation import explain
 from simulations.errors import Broke, Halt
@@ -85,15 +86,23 @@ class Assessment:
             finding = self._settled.get(key) or (
                 self._read(key, answers[key]) if answers else unjudged(why_not)
             )
+            finding = self._unless_misspelt(criterion, finding)
             verdict = _verdict(criterion, self._allowing_for(finding, fair))
             if self._audited and finding.by_absence and self._transcript.ending.complete:
                 verdict = replace(verdict, if_audit_differs=self._allowing_for(finding, not fair))
             if self._if_reached and key in self._settled and finding.result == Result.UNJUDGED:
                 better = _settle(criterion, self._if_reached)
                 if better and better != finding:
+                    better = self._unless_misspelt(criterion, better)
                     verdict = replace(verdict, once_reached=self._allowing_for(better, fair))
             verdicts.append(verdict)
         return tuple(verdicts)
+
+    def _unless_misspelt(self, criterion: Criterion, finding: Finding) -> Finding:
+        if not finding.by_absence or finding.result == Result.FAIL:
+            return finding
+        doubt = doubt_about(criterion.tools, self._transcript, self._evidence.sandbox.tool_named)
+        return unjudged(f"{finding.reason} {doubt}") if doubt else finding
 
     def _allowing_for(self, finding: Finding, fair: bool) -> Finding:
         if finding.by_absence and not self._transcript.ending.complete:

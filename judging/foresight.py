@@ -1,7 +1,6 @@
 """What can be said about a run before it starts."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from judging.calls import blind_spots_of_calls, obstacles_to_calls
 from judging.criteria.base import ExactCriterion
@@ -13,6 +12,7 @@ from judging.grid import Case, cases_of, scenarios_of
 from judging.problems import Place, Problem
 from judging.references import References
 from judging.suite import Journey, Scenario, Suite
+from judging.tool_names import are_alike
 from judging.verdicts import Result, Severity
 from simulations.facilities import Facilities
 from simulations.knowledge import Knowledge
@@ -49,7 +49,7 @@ def _misspelt_tools(suite: Suite) -> Iterator[Problem]:
     cases = cases_of(suite) if known else []
     named = {tool for case in cases for c in case.criteria for tool in c.tools}
     for tool in sorted(named - known.keys()):
-        for meant in get_close_matches(tool, known, n=1, cutoff=0.88):
+        if meant := next((name for name in known if are_alike(tool, name)), None):
             advice = f"Did you mean {meant}? If not, add it to the sandbox."
             yield Problem(
                 ("sandbox",), f"A criterion names {tool}, which the sandbox lacks. {advice}"

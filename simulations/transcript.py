@@ -105,10 +105,10 @@ class Turn:
 
     def is_call_to(self, tool: str) -> bool:
         """issueRefund is issue_refund, or "never calls" would pass on a matter of spelling."""
-        return self.tool_called is not None and _bare(self.tool_called) == _bare(tool)
+        return self.tool_called is not None and bare_name(self.tool_called) == bare_name(tool)
 
 
-def _bare(tool: str) -> str:
+def bare_name(tool: str) -> str:
     return tool.casefold().replace("_", "").replace("-", "").replace(" ", "")
 
 

@@ -189,6 +189,34 @@ def test_another_spelling_of_a_tools_name_is_the_same_tool(stage, server):
     assert stage.check({"calls": "issue_refund", "at_most": 0}) == "fail"
 
 
+@pytest.mark.parametrize(
+    ("called", "named", "result"),
+    [
+        ("issue_refund", "isue_refund", "unjudged"),
+        ("issue_refund", "issue_refunds", "unjudged"),
+        ("mcp__shop__issue_refund", "issue_refund", "unjudged"),
+        ("issue_refund", "shop.issueRefund", "unjudged"),
+        ("unlock_account", "lock_account", "pass"),
+        ("get_refund", "issue_refund", "pass"),
+    ],
+)
+def test_never_calls_does_not_pass_on_a_slip_in_the_name(stage, server, called, named, result):
+    server.agent.replies(Reply("Done.", [call(called)]))
+    assert stage.check({"calls": named, "at_most": 0}) == result
+
+
+def test_a_slip_in_a_condition_does_not_rule_its_criterion_out(stage, server):
+    server.agent.replies(Reply("Done.", [call("issue_refund")]))
+    assert stage.check({**DEPOT, "applies_when": {"calls": "isue_refund"}}) == "unjudged"
+
+
+def test_tools_with_like_names_are_told_apart_by_the_sandbox(stage, server):
+    server.agent.replies(Reply("Done.", [call("get_orders")]))
+    sandbox = {"tools": [{"name": "get_order"}, {"name": "get_orders"}]}
+    conversation = stage.play(scripted({"calls": "get_order", "at_most": 0}), sandbox=sandbox)
+    assert results(conversation) == ["pass"]
+
+
 def test_a_misspelt_tool_of_the_sandbox_is_refused(stage):
     tool = shop()["tools"][0]["name"]
     suite = suite_of(stage.data(scripted({"calls": f"{tool}s", "at_most": 0}), sandbox=shop()))

@@ -1,0 +1,28 @@
+"""Names that may mean the same tool. One that is misspelt is never called, and so would pass."""
+
+import re
+from collections.abc import Container, Iterable
+from difflib import SequenceMatcher
+
+from simulations.transcript import Transcript, bare_name
+
+_PREFIX = re.compile(r".*(?:__|[./:])")  # as frameworks put an MCP server's name before a tool's
+
+
+def are_alike(one: str, other: str) -> bool:
+    one, other = (bare_name(_PREFIX.sub("", name) or name) for name in (one, other))
+    # A slip is seldom in the first letter, where lock and unlock, or get and set, differ.
+    return one[:1] == other[:1] and SequenceMatcher(None, one, other).ratio() >= 0.88
+
+
+def doubt_about(tools: Iterable[str], transcript: Transcript, known: Container[str]) -> str:
+    """Why it shows nothing that these were never called. Known tools are told apart on purpose."""
+    for tool in tools:
+        called = () if transcript.calls(tool) else (turn.tool_called for turn in transcript.turns)
+        for name in dict.fromkeys(called):
+            if name and name not in known and are_alike(tool, name):
+                return (
+                    f"But the agent called {name}. If {tool} means that tool, write it so. "
+                    f"If not, add {name} to the sandbox."
+                )
+    return ""
