@@ -34,10 +34,8 @@ class Subscriber:
         self._task = asyncio.create_task(self._keep_listening(), context=contextvars.Context())
 
     async def close(self) -> None:
-        # Again if need be: the Redis client can swallow a cancellation while it connects.
-        while not self._task.done():
-            self._task.cancel()
-            await asyncio.wait([self._task], timeout=0.5)
+        self._task.cancel()
+        await asyncio.wait([self._task])
 
     async def start_afresh(self) -> None:
         """Returns once the old subscription is gone, and so others can tell."""
@@ -45,7 +43,8 @@ class Subscriber:
         await self._unsubscribed.wait()
 
     async def _keep_listening(self) -> None:
-        while True:
+        # The Redis client can swallow a cancellation, and the loop's end would then wait for ever.
+        while not self._task.cancelling():
             try:
                 await self._listen()
             except BROKEN as error:
@@ -67,7 +66,7 @@ class Subscriber:
             self.subscriptions += 1
             self._unsubscribed.clear()
             self.ready.set()
-            while self.ready.is_set():
+            while self.ready.is_set() and not self._task.cancelling():
                 message = await subscription.get_message(timeout=0.5)
                 if message and message["type"] == "message":
                     self._handle(orjson.loads(message["data"]))

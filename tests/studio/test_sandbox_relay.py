@@ -3,10 +3,11 @@
 import asyncio
 import socket
 import threading
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 import uvicorn
+from redis.asyncio.client import PubSub
 
 from simulations.clock import RealClock
 from simulations.errors import Broke
@@ -16,6 +17,7 @@ from simulations.sandbox.spec import Sandbox
 from simulations.sandbox.switchboard import TOKEN_HEADER
 from studio.hosting import network, presence
 from studio.relay import RelayedSwitchboard, with_gateway, worker
+from studio.relay.listening import Subscriber
 from studio.runs.models import Conversation
 from tests.engine.shop import LOOK, NOTHING_ELSE, ONE_REFUND, REFUND, by_http, fetch, shop, use
 from tests.hosting.launching import GREENROOM, wait_for
@@ -86,13 +88,30 @@ async def test_a_call_that_redis_refused_is_known_of_by_the_time_the_agent_is(ga
                     redis.execute_command("ACL SETUSER default +publish")
 
 
-async def test_with_no_web_server_a_conversation_does_not_begin(redis, monkeypatch):
-    redis.client_kill_filter(_type="pubsub")  # any that an earlier test's web server left
+async def test_with_no_web_server_a_conversation_does_not_begin(services, settings, monkeypatch):
+    # Apart from any web server that an earlier test left listening.
+    monkeypatch.setitem(settings.CHANNEL_LAYERS["default"]["CONFIG"], "prefix", "alone")
     monkeypatch.setattr(worker, "SECONDS_TO_WAIT", 0.2)
     async with RelayedSwitchboard() as board:
         with pytest.raises(Broke, match="web server"):
             async with conversation(board):
                 pytest.fail("It began.")
+
+
+async def test_a_subscriber_closes_though_redis_swallows_the_cancellation(services, monkeypatch):
+    subscribing, subscribe = asyncio.Event(), PubSub.subscribe
+
+    async def swallowing(*arguments):
+        subscribing.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        await subscribe(*arguments)
+
+    monkeypatch.setattr(PubSub, "subscribe", swallowing)
+    subscriber = Subscriber(lambda: "channel", print)
+    await subscribing.wait()
+    await asyncio.wait_for(subscriber.close(), 30)
+    assert subscriber.subscriptions == 1 and not subscriber.ready.is_set()
 
 
 @pytest.mark.parametrize(
