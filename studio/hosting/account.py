@@ -1,4 +1,4 @@
-"""Who runs the embedded services. PostgreSQL refuses root, so root hands them to `nobody`."""
+"""Who runs the embedded services. PostgreSQL refuses root, so root hands them to another user."""
 
 import os
 import pwd
@@ -8,14 +8,19 @@ from typing import Any
 
 from studio.hosting.errors import StartError
 
+# Debian and systemd give this number to no account. Whatever else ran under the services' user
+# could read their data, and many programs run as `nobody`.
+OWN_USER = 65527
+
 
 def is_root() -> bool:
     return os.geteuid() == 0
 
 
-def _nobody() -> pwd.struct_passwd:
+def named_user() -> int:
+    """For making a database, which PostgreSQL does only as a user with a name."""
     try:
-        return pwd.getpwnam("nobody")
+        return pwd.getpwnam("nobody").pw_uid if is_root() else os.geteuid()
     except KeyError:
         raise StartError(
             "PostgreSQL will not run as root, and this system has no `nobody` account. "
@@ -23,26 +28,26 @@ def _nobody() -> pwd.struct_passwd:
         ) from None
 
 
-def process_options(folder: Path) -> dict[str, Any]:
+def process_options(folder: Path, user: int = OWN_USER) -> dict[str, Any]:
     """Arguments for `subprocess` that run a service in `folder`, with none of our secrets."""
     options = {"cwd": folder, "env": {"PATH": os.defpath, "LC_ALL": "C"}, "umask": 0o077}
     if not is_root():
         return options
-    return options | {"user": _nobody().pw_uid, "group": _nobody().pw_gid, "extra_groups": []}
+    return options | {"user": user, "group": OWN_USER, "extra_groups": []}
 
 
 def path_from_within(folder: Path) -> str:
     """The name by which a service that runs in `folder` can reach it.
 
-    `nobody` may not pass through a private parent such as /root. But a child enters its working
+    Its user may not pass through a private parent such as /root. But a child enters its working
     folder before it gives up root, and Linux offers a way straight there.
     """
     return "/proc/self/cwd" if is_root() and sys.platform == "linux" else str(folder)
 
 
-def hand_over(folder: Path) -> None:
+def hand_over(folder: Path, user: int = OWN_USER) -> None:
     """Also mends a folder that root has copied or restored."""
     folder.chmod(0o700)
-    if is_root() and folder.stat().st_uid != (owner := _nobody()).pw_uid:
+    if is_root() and folder.stat().st_uid != user:
         for path in [*folder.rglob("*"), folder]:
-            os.chown(path, owner.pw_uid, owner.pw_gid, follow_symlinks=False)
+            os.chown(path, user, OWN_USER, follow_symlinks=False)

@@ -63,7 +63,7 @@ def _create(programs: Path, data: Path) -> None:
     draft = data.with_suffix(".new")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
-    account.hand_over(draft)
+    account.hand_over(draft, account.named_user())
     place = ["-D", account.path_from_within(draft)]
     # The built-in locale knows Unicode's cases, and no system update can change its order.
     text = [
@@ -83,7 +83,7 @@ def _create(programs: Path, data: Path) -> None:
 
 def _run(command: list[str | Path], folder: Path, statement: str = "") -> None:
     try:
-        options = account.process_options(folder)
+        options = account.process_options(folder, account.named_user())
         done = subprocess.run(command, input=statement, capture_output=True, text=True, **options)
     except OSError as error:
         raise StartError(f"Could not create the database: {error}") from None

@@ -50,7 +50,7 @@ VALKEY = Program("Valkey", "valkey-server")
 
 def _programs_folder(home: Home) -> Path:
     if account.is_root():
-        # PostgreSQL finds its files by their real path, which `nobody` must be able to follow.
+        # PostgreSQL finds its files by their real path, which its user must be able to follow.
         return Path("/var/cache/greenroom")
     if len(os.fsencode(home.path)) > LONGEST_PATH:
         return platformdirs.user_cache_path("greenroom")

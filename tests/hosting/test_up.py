@@ -35,7 +35,7 @@ def test_a_first_start_is_ready_and_private(launch, tmp_path):
     assert mode(home / "secret-key") == mode(home / "running.json") == 0o600
     assert mode(tmp_path) == mode(home) == mode(home / "sockets") == 0o700
     for name in ("postgres", "valkey"):
-        assert studio.child(name).uids().effective != 0
+        assert studio.child(name).username() not in ("root", "nobody")
         assert studio.child(name).net_connections("inet") == []
 
 
