@@ -3,7 +3,7 @@
 
 import sys
 
-from studio.hosting.manage import main
+from studio.processes.manage import main
 
 if __name__ == "__main__":
     main(sys.argv)

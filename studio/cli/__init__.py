@@ -5,7 +5,6 @@ import click
 from studio.cli import (
     accounts,
     backups,
-    hosting,
     judges,
     keys,
     run,
@@ -16,6 +15,7 @@ from studio.cli import (
     transcripts,
 )
 from studio.hosting.tuning import exit_quickly
+from studio.processes import commands
 
 
 @click.group(
@@ -30,7 +30,7 @@ from studio.hosting.tuning import exit_quickly
         transcripts.transcripts,
         *suites.COMMANDS,
         *backups.COMMANDS,
-        *hosting.COMMANDS,
+        *commands.COMMANDS,
     ]
 )
 @click.version_option(package_name="greenroom")

@@ -1,1 +1,1 @@
-"""How Greenroom starts: its data folder, its services and its processes."""
+"""What Greenroom stands on: its settings, its data folder and its services."""

@@ -2,6 +2,6 @@
 
 import click
 
-from studio.cli.hosting import COMMANDS
+from studio.processes.commands import COMMANDS
 
 click.Group(commands=COMMANDS)()

@@ -9,10 +9,11 @@ from typing import Any
 from django.core.management.commands import runserver
 from django.utils import autoreload
 
-from studio.hosting import network, processes, project, web
+from studio.hosting import network, project
 from studio.hosting.children import supervising
 from studio.hosting.errors import StartError
 from studio.hosting.ledger import Ledger
+from studio.processes import parts, web
 
 
 class Command(runserver.Command):
@@ -50,14 +51,14 @@ def surroundings(arguments: list[str]) -> Iterator[None]:
     pages = f"http://{network.bracketed(host)}:{port}"
     with (
         network.listen("127.0.0.1", 0) as sample,
-        project.environment(processes.variables(host, pages, sample)) as home,
+        project.environment(parts.variables(host, pages, sample)) as home,
     ):
         if home is None:
             sample.close()
             yield
             return
         with supervising(Ledger(home)) as supervisor:
-            supervisor.start(*processes.background(sample))
+            supervisor.start(*parts.background(sample))
             yield
 
 

@@ -7,12 +7,12 @@ from functools import partial
 
 import click
 
-from studio.cli.hosting import COMMANDS
 from studio.hosting import network
 from studio.hosting.children import Child
+from studio.processes.commands import COMMANDS
 
 # -P: files in the current folder must not stand in for modules.
-_RUN = (sys.executable, "-P", "-m", "studio.hosting")
+_RUN = (sys.executable, "-P", "-m", "studio.processes")
 
 
 def child(command: str, listener: socket.socket | None = None) -> Child:

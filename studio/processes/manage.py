@@ -8,11 +8,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from django.core.management import BaseCommand, ManagementUtility
 
-from studio.hosting import project, runserver, services, signals
+from studio.hosting import project, services, signals
 from studio.hosting.errors import StartError
 from studio.hosting.home import Home
 from studio.hosting.programs import POSTGRESQL
 from studio.hosting.tuning import exit_quickly
+from studio.processes import runserver
 
 NEED_NO_SERVICES = {"help", "--help", "-h", "version", "--version", "startapp", "findstatic"}
 

@@ -46,7 +46,7 @@ inherited_socket_option = click.option("--fd", type=int, hidden=True)
 )
 def up(host: str, port: int, workers: int) -> None:
     """Start the whole studio. Its data is kept in GREENROOM_HOME."""
-    from studio.hosting.up import up
+    from studio.processes.up import up
 
     up(host, port, workers)
 
@@ -57,7 +57,8 @@ def up(host: str, port: int, workers: int) -> None:
 @inherited_socket_option
 def web(host: str, port: int, fd: int | None) -> None:
     """Start only the web server."""
-    from studio.hosting import network, project, web
+    from studio.hosting import network, project
+    from studio.processes import web
 
     with project.django_project():
         if fd is not None:
@@ -75,7 +76,7 @@ def worker() -> None:
     from studio.hosting import project
 
     with project.django_project():
-        from studio.hosting.worker import work
+        from studio.processes.worker import work
 
         sys.exit(work())
 
@@ -87,7 +88,7 @@ def scheduler() -> None:
 
     signals.unwind_on(*signals.STOP_SIGNALS, status=0)
     with project.environment():
-        from studio.hosting.scheduler import schedule
+        from studio.processes.scheduler import schedule
 
         schedule()
 

@@ -12,11 +12,12 @@ import django
 from django.conf import settings
 from django.urls import get_resolver
 
-from studio.hosting import network, processes, project, services, signals, valkey, web
+from studio.hosting import network, project, services, signals, valkey
 from studio.hosting.children import Supervisor, supervising
 from studio.hosting.errors import StartError
 from studio.hosting.home import Home
 from studio.hosting.ledger import Ledger
+from studio.processes import parts, web
 
 
 def up(host: str, port: int, workers: int) -> None:
@@ -30,7 +31,7 @@ def up(host: str, port: int, workers: int) -> None:
         sample = stack.enter_context(network.listen("127.0.0.1", 0))
         stack.enter_context(
             project.hosted(
-                home, processes.variables(pages.getsockname()[0], network.local_url(pages), sample)
+                home, parts.variables(pages.getsockname()[0], network.local_url(pages), sample)
             )
         )
         supervisor = stack.enter_context(supervising(Ledger(home)))
@@ -52,14 +53,14 @@ def _start(
     project.migrate()
     project.disconnect()
     _import_for_children()
-    children = [processes.child("web", pages), *processes.background(sample, workers)]
-    supervisor.start(*map(processes.as_copy, children))
+    children = [parts.child("web", pages), *parts.background(sample, workers)]
+    supervisor.start(*map(parts.as_copy, children))
     supervisor.wait_until(lambda: _is_healthy(pages) and _is_healthy(sample), "Greenroom")
 
 
 def _import_for_children() -> None:
     from studio.celery import app
-    from studio.hosting import worker  # noqa: F401
+    from studio.processes import worker  # noqa: F401
 
     app.loader.import_default_modules()
     get_resolver().url_patterns  # noqa: B018

@@ -1,0 +1,1 @@
+"""The studio's own processes, and the commands that start them."""
