@@ -143,19 +143,20 @@ class Ear:
             burst.heard = self._recorder.scrub(heard) if is_speech else ""
             if not (burst.heard or (burst.spoken and burst.spoken.text)):
                 self.wordless.append(Span(burst.start, burst.end))
-            self._keep(self._closed.popleft())
+            self._keep(self._closed.popleft(), heard)
 
     async def _words_between(self, start: float, end: float) -> str:
         sound = self._wire.agent[int(max(0, start - MARGIN) * RATE) : int(end * RATE)]
         heard, _ = await self._speech.transcribe(sound, self._language)
         return heard
 
-    def _keep(self, burst: Burst) -> None:
-        """A sound with no words in it, such as a beep, is no turn."""
+    def _keep(self, burst: Burst, doubtful: str = "") -> None:
+        """A beep is no turn. `doubtful` words make no reply, but criteria must see them."""
         spoken = burst.spoken or Spoken()
         text = spoken.text or burst.heard
-        if unheard := not text:
-            text = "\n\n".join(spoken.written)
-        self._recorder.fill(burst.reservation, "agent", text, burst.start, burst.end, not unheard)
+        was_heard = bool(text) or not spoken.written
+        text = text or "\n\n".join(spoken.written)
+        said = text or ("" if self._phone.is_voiced else doubtful)
+        self._recorder.fill(burst.reservation, "agent", said, burst.start, burst.end, was_heard)
         if text:
             self.replies.append(burst)

@@ -202,3 +202,9 @@ def test_what_it_had_said_when_the_run_was_stopped_is_checked(server):
     suite = voice_suite(server, server.twilio_agent(), criteria=criteria)
     attempt = asyncio.run(played(suite, engine=Stopped))
     assert (attempt.transcript.ending, attempt.outcome) == ("stopped", "failed")
+
+
+def test_a_few_words_before_a_long_tune_are_checked_but_are_no_answer(server):
+    manners = {"answers": [["PIN 7.", tune(8), 10.5, "Leeds."]]}
+    attempt = ring(server, manners, criteria=[{"never_says": "PIN"}, {"dead_air_at_most": 5}])
+    assert results_of(attempt) == ["fail", "fail"]
