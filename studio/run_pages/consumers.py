@@ -165,7 +165,10 @@ class RunConsumer(LivePage):
     def draw_regions(self, member: Member, drawing: Drawing) -> str:
         run = drawing.once("run", lambda: Run.objects.defer("versions").get(pk=self.pk))
         page = drawing.once(("page", self.query), lambda: RunPage(run, QueryDict(self.query)))
-        return self.redrawn(self.regions, drawing, {"page": page, "run": run}, can=Can.of(member))
+        shown = self.redrawn(self.regions, drawing, {"page": page, "run": run}, can=Can.of(member))
+        # The queue is the same whoever asks, so one reader's count serves all.
+        context = {"run": run, "user": member.user}
+        return shown + self.redrawn(["runs/run/counts.html"], drawing, context).strip()
 
     def _draw_previews(self, member: Member, drawing: Drawing) -> str:
         runs = Run.objects.only("snapshot", "finished_at")

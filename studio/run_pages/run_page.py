@@ -115,8 +115,8 @@ class RunPage:
         return self._last_attempts.filter(overridden=True).count()
 
     @cached_property
-    def first_failure(self) -> Conversation | None:
-        return self._last_attempts.filter(NEEDS_A_LOOK).order_by("position").first()
+    def has_failures(self) -> bool:
+        return self._last_attempts.filter(NEEDS_A_LOOK).exists()
 
     @cached_property
     def grid(self) -> Grid:

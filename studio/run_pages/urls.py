@@ -5,6 +5,7 @@ from studio.run_pages import downloads, figure_views, release_views, views
 urlpatterns = [
     path("runs/", views.list_runs, name="runs"),
     path("runs/<int:pk>/", views.show_run, name="run"),
+    path("runs/<int:pk>/failures/", views.first_failure, name="first_failure"),
     path("runs/<int:pk>/stop/", views.stop, name="stop_run"),
     path("runs/<int:pk>/again/", views.run_again, name="rerun"),
     path("runs/<int:pk>/report/", downloads.download, name="download_run"),

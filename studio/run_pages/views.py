@@ -15,11 +15,13 @@ from studio.authoring.models import Item
 from studio.figures.trend import trend_of
 from studio.parameters import typed_text
 from studio.playing import finishing
+from studio.review.filters import Filters
+from studio.review.queue import Queue, QueueKind
 from studio.run_pages.comparison_page import comparison_url
 from studio.run_pages.conversation_page import ConversationPage
 from studio.run_pages.outlook import outlook_of, warnings_for
 from studio.run_pages.run_form import RunForm
-from studio.run_pages.run_page import RunPage
+from studio.run_pages.run_page import NEEDS_A_LOOK, RunPage
 from studio.runs import starting
 from studio.runs.models import Conversation, Run
 from studio.runs.release import standing_waivers
@@ -45,6 +47,16 @@ def show_run(request: SignedIn, pk: int) -> HttpResponse:
     page = RunPage(get_object_or_404(runs, pk=pk), request.GET)
     template = "imports/run.html" if page.run.imported else "runs/run.html"
     return render(request, template, {"page": page, "run": page.run})
+
+
+def first_failure(request: SignedIn, pk: int) -> HttpResponse:
+    """The head of its queue. Errors and what is done are not in that, so they come after."""
+    run = get_object_or_404(Run.objects.only("pk"), pk=pk)
+    for head in Queue(Filters(run=run.pk), request.user).page(0, 1)[1]:
+        if head.kind < QueueKind.SPOT_CHECK:
+            return redirect("conversation", head.pk)
+    unpassed = run.conversations.filter(NEEDS_A_LOOK, replaced=False)
+    return redirect(unpassed.order_by("position").first() or run)
 
 
 def show_conversation(request: SignedIn, pk: UUID) -> HttpResponse:

@@ -103,6 +103,7 @@ ROUTES: dict[str, tuple[str, str]] = {
     # Runs
     "runs": (VIEWER, VIEWER),
     "run": (VIEWER, VIEWER),
+    "first_failure": (VIEWER, VIEWER),
     "conversation": (VIEWER, VIEWER),
     "new_run": (EDITOR, EDITOR),
     "stop_run": (EDITOR, EDITOR),

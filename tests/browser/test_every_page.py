@@ -32,8 +32,9 @@ pytestmark = [
 
 # Any other route that gives nobody a page, a part of one or a file has been missed.
 NO_PAGE = {
-    "account_set_password",  # these three lead on to another page
+    "account_set_password",  # these four lead on to another page
     "compare_run",
+    "first_failure",
     "new_noise",
     "openid_connect_login",  # these two are for the identity provider
     "openid_connect_callback",

@@ -104,6 +104,21 @@ def test_an_override_reaches_everyone_who_watches(team, connect):
     assert "Passed" in viewer.until("Close enough.")
 
 
+def test_the_menus_count_follows_a_run_and_its_reviews(team, connect):
+    badge = '<span id="review-count" class="badge"{}</span>'.format
+    run = team.start(team.suite({"criteria": [{"says": "refund"}]}))
+    watching = connect(run)
+    watching.until("Running")
+    conversation = team.finish(run).conversations.get()
+    reading = connect(conversation)
+    for socket in (watching, reading):
+        socket.until(badge(">1"))
+    url = f"/conversations/{conversation.pk}/{Verdict.objects.get().criterion}/override/"
+    team.client.post(url, {"result": "pass", "reason": "Close enough."})
+    for socket in (watching, reading):
+        assert badge(" hidden>0") in socket.until("review-count")
+
+
 def test_a_socket_is_for_members_on_our_own_pages(team, outsider, connect):
     run = team.play(team.suite())
     for row in (run, run.conversations.get()):

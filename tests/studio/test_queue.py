@@ -36,6 +36,17 @@ def test_failures_come_first_under_their_gravest_criterion_and_spot_checks_last(
     assert '<span id="review-count" class="badge">6</span>' in page
 
 
+def test_a_runs_failures_open_at_the_head_of_its_queue_and_then_at_its_first(team):
+    grave = {"criteria": [{"says": "manager", "severity": "critical"}]}
+    run = team.play(team.suite({}, FAILS, FAILS, grave))
+    failures = f"/runs/{run.pk}/failures/"
+    assert failures in team.client.get(run.get_absolute_url()).text
+    for number in (4, 2, 3, 2):
+        opened = team.client.get(failures).url
+        assert opened == of(number).get_absolute_url()
+        team.client.post(f"{opened}done/")
+
+
 def test_a_tenth_of_the_passes_are_spot_checks_and_stay_the_same_ones(team):
     run = team.play(team.suite(trials=50))
     drawn = boxes(team.client)

@@ -10,6 +10,7 @@ from studio.workspaces.models import User
 
 register = template.Library()
 register.simple_tag(menu.inbox_count)
+register.simple_tag(menu.review_count)
 
 
 @register.simple_tag
