@@ -17,8 +17,10 @@ TRENDS = 4
 def overview(request: SignedIn) -> HttpResponse:
     items = Item.objects.filter(archived=False)
     runs = Run.objects.defer("versions", "held_to").order_by("-number")
+    notices = notices_for(request.user)
     context = {
-        "notices": notices_for(request.user),
+        "notices": notices,
+        "of_a_gate": any(notice.topic == "Gate" for notice in notices),
         "steps": first_steps(),
         "sample_suite": items.filter(kind="suite", key=FIRST_SUITE).first(),
         "runs": with_counts(runs[:LATEST_RUNS]),

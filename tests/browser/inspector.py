@@ -7,11 +7,11 @@ WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
 # The rules whose answer can change with the colours, or with the width.
 OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "link-name"]
 
-_SERIOUS = """async (options) => {
+_VIOLATIONS = """async (options) => {
   const { violations } = await axe.run({ ...options, preload: false, resultTypes: ["violations"] });
-  return violations
-    .filter(({ impact }) => ["serious", "critical"].includes(impact))
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].failureSummary}`);
+  return violations.map(
+    ({ id, nodes: [first] }) => `${id}: ${first.html.slice(0, 150)} ${first.failureSummary}`,
+  );
 }"""
 
 
@@ -52,7 +52,7 @@ class Inspector:
     def _look_in(self, scheme, size, options):
         self.page.emulate_media(color_scheme=scheme)
         self.page.set_viewport_size(size)
-        for violation in self.page.evaluate(_SERIOUS, options):
+        for violation in self.page.evaluate(_VIOLATIONS, options):
             self._note(f"{scheme}, {violation}")
         if (width := self.page.evaluate("document.documentElement.scrollWidth")) > size["width"]:
             self._note(f"{width} pixels wide in a window of {size['width']}")

@@ -31,8 +31,7 @@ def shoot(page, name):
 
 def review(page):
     to_a_first_failure(page)
-    with page.expect_navigation():
-        click(page, "Asks for a refund on another account's order")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("another account's order")
     wait_until_live(page)
     shoot(page, "review")
 

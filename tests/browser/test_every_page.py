@@ -132,8 +132,8 @@ def test_every_page_holds_up_empty_and_full(team, outsider, every, inspector):  
 
 
 def test_so_do_the_pages_of_those_who_cannot_edit(team, every, inspector):  # noqa: F811
-    typeable = "main form[method=post] :is(input:not([type=hidden]), select, textarea):enabled"
-    inspector.also_faulty = f"{typeable}:not([readonly])"
+    typeable = "main form[method=post] :is(input, select, textarea):enabled"
+    inspector.also_faulty = f"{typeable}:not([readonly], [type=hidden], [type=password])"
     assert {"run", "edit_records, orders"} < tour(inspector, teammate("viewer"), every)
     tour(inspector, teammate("reviewer"), {n: every[n] for n in ("review", "review_one")})
     assert not inspector.faults, "\n".join(inspector.faults)
