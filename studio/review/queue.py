@@ -122,14 +122,15 @@ class Queue:
         first, second = (p[: MOST_COUNTED + 1] for p in (by_outcome.order_by("run"), by_ticket))
         return len(first.union(second, all=True))
 
-    def page(self, start: int, size: int) -> tuple[list[QueueGroup], list[Listed]]:
+    def page(self, number: int, size: int) -> tuple[list[QueueGroup], list[Listed]]:
+        """The last page stands in for any later one: the queue shrinks while it is reviewed."""
         rows = self._ask(
-            f"""(SELECT min(id::text)::uuid, kind, criterion, count(*) FROM queue
+            f"""(SELECT (array_agg(id))[1], kind, criterion, count(*) FROM queue
                  GROUP BY kind, criterion ORDER BY kind, criterion COLLATE "C")
                 UNION ALL
-                (SELECT id, kind, criterion, 0 FROM queue ORDER BY {_ORDER} OFFSET %s LIMIT %s)""",
-            start,
-            size,
+                (SELECT id, kind, criterion, 0 FROM queue ORDER BY {_ORDER} LIMIT {size}
+                 OFFSET {size} * least(%s, (SELECT greatest(count(*) - 1, 0) / {size} FROM queue)))""",
+            number - 1,
         )
         groups = [
             QueueGroup(QueueKind(kind), criterion, n, pk) for pk, kind, criterion, n in rows if n

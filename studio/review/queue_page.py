@@ -33,12 +33,9 @@ class QueuePage:
     def __init__(self, filters: Filters, user: User, number: int) -> None:
         self.filters = filters
         self.all_indexed = search.catch_up() if filters.q else True
-        queue = Queue(filters, user)
-        self._groups, listed = queue.page((number - 1) * PAGE, PAGE)
+        self._groups, listed = Queue(filters, user).page(number, PAGE)
         self.total = sum(group.size for group in self._groups)
         self.pages = Paginator(range(self.total), PAGE).get_page(number)
-        if self.pages.number != number:  # the queue has shrunk since the link was made
-            listed = queue.page((self.pages.number - 1) * PAGE, PAGE)[1]
         self.entries = entries_of(listed, user, filters.q)
 
     @property

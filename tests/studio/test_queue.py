@@ -113,6 +113,13 @@ def test_a_mangled_link_still_gives_a_page(team, odd):
             assert team.client.get(address, {name: odd}).status_code == 200
 
 
+def test_a_link_past_the_end_gives_the_last_page(team, monkeypatch):
+    monkeypatch.setattr("studio.review.queue_page.PAGE", 2)
+    assert listed(team.client, page=3) == []
+    team.play(team.suite(FAILS, FAILS, FAILS, FAILS))
+    assert [listed(team.client, page=n) for n in (1, 2, 3)] == [[1, 2], [3, 4], [3, 4]]
+
+
 def test_only_a_member_who_may_review_can_be_assigned(team, outsider):
     team.play(team.suite(FAILS))
     for user in (teammate("viewer").member.user_id, outsider.session["_auth_user_id"]):
