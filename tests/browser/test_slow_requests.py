@@ -18,16 +18,17 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume"),
 ]
 # Playwright asks nothing of a page that is being left, so the page clicks and reports by itself.
-_TWICE = """(control) => {
-  setTimeout(() => control.click());
-  setTimeout(() => (control.click(), console.info(working.textContent)), 500);
+_TWICE = """(selector) => {
+  const click = () => document.querySelector(selector).click();
+  setTimeout(click);
+  setTimeout(() => (click(), console.info(working.textContent)), 500);
 }"""
 
 
-def click_twice(control):
-    """Returns what the page then says."""
-    with control.page.expect_console_message(lambda line: line.type == "info") as said:
-        control.evaluate(_TWICE)
+def click_twice(page, selector):
+    """Returns what the page then says. It looks twice, since a live page replaces its buttons."""
+    with page.expect_console_message(lambda line: line.type == "info") as said:
+        page.evaluate(_TWICE, selector)
     return said.value.text
 
 
@@ -63,14 +64,14 @@ def held(path):
 
 def test_a_form(page):
     with held("again") as arrived:
-        assert click_twice(page.get_by_role("button", name="Rerun all")) == "Working…"
+        assert click_twice(page, "[formaction$='again/']") == "Working…"
     expect(page.get_by_role("heading", level=1)).to_contain_text("Run 2")
     assert (len(arrived), Run.objects.count()) == (1, 2)
 
 
 def test_a_download(page):
     with page.expect_download() as download, held("report") as arrived:
-        assert click_twice(page.get_by_role("link", name="CSV")) == "Making the file…"
+        assert click_twice(page, "[href$=csv]") == "Making the file…"
     assert (len(arrived), download.value.suggested_filename) == (1, "run-1.csv")
     assert "Scenario 1" in download.value.path().read_text()
     expect(page.locator("#working")).to_be_empty()
@@ -81,7 +82,7 @@ def test_an_import(page):
     page.get_by_label("Or paste").fill("Customer: Where is it?\nAgent: At the depot.")
     expect(page.locator("#incoming")).to_contain_text("1 conversation")
     with held("imports/new"):
-        click_twice(page.get_by_role("button", name="Import"))
+        click_twice(page, "[name=_import]")
         expect(page.locator(".busy")).to_be_visible()
     page.wait_for_url("**/runs/**")
     assert Run.objects.filter(suite_key="").count() == 1
