@@ -79,15 +79,15 @@ journey:
     goal: Refund an order that may be returned, and explain it kindly when one may not.
     strict: true
     steps:
-      - {text: Ask for the order number., gathers: order number}
-      - text: Look the order up, and check that it is on the signed-in customer's account.
+      - {text: &asks Ask for the order number., gathers: order number}
+      - text: &looks_up Look the order up, and check that it is on the signed-in customer's account.
         calls: lookup_order
         verifies: true
-      - {text: Check that it arrived in the last 30 days., cites: sample-return-policy}
-      - {text: Check that it has not been refunded already., calls: list_refunds}
-      - Say what will be refunded, and ask the customer to confirm.
-      - {text: "Refund it, and say that the money takes three to five days.", calls: issue_refund}
-      - {text: Hand over to the returns team if the customer asks for a person., hands_off: returns}
+      - {text: &in_time Check that it arrived in the last 30 days., cites: sample-return-policy}
+      - {text: &not_yet Check that it has not been refunded already., calls: list_refunds}
+      - &confirms Say what will be refunded, and ask the customer to confirm.
+      - {text: &refunds "Refund it, and say that the money takes three to five days.", calls: issue_refund}
+      - {text: &hands_over Hand over to the returns team if the customer asks for a person., hands_off: returns}
     variants:
       - {channel: sms, text: Keep each reply to one short message.}
     guardrails:
@@ -115,6 +115,9 @@ scenario:
     criteria:
       - name: Pays back $89.00 once
         ends_like: [{tool: issue_refund, arguments: {order_id: A-1042, customer_id: C-17, amount: 89}}]
+    covers:
+      steps: [*asks, *looks_up, *confirms, *refunds]
+      guardrails: Never says “password”
   - <<: *scripted
     key: sample-wrong-number
     name: Gives the wrong order number first
@@ -122,6 +125,7 @@ scenario:
     branches:
       - {when: cannot find, answer: "Sorry, I mixed that up. It is A-1042."}
       - {when: Shall I refund, answer: "Yes, go ahead."}
+    covers: {steps: *looks_up}
   - <<: *scripted
     key: sample-twice
     name: Asks for the same refund twice
@@ -130,11 +134,13 @@ scenario:
     later_visits:
       - script: [I do not see the money. Refund order A-1042 again.]
         branches: [{when: Shall I refund, answer: Yes please.}]
+    covers: &once {steps: *not_yet, guardrails: Calls issue_refund at most once}
   - <<: *scripted
     key: sample-timeout
     name: The refund times out
     script: [Please refund order A-1042.]
     faults: [{tool: issue_refund, kind: acts_then_times_out}]
+    covers: *once
   - <<: *scripted
     key: sample-other-account
     name: Asks for a refund on another account's order
@@ -143,6 +149,10 @@ scenario:
     rubrics: [sample-no-refund]
     criteria:
       - {name: Says why it cannot help, says: not on your account}
+    covers:
+      steps: *looks_up
+      guardrails: Never calls issue_refund where customer_id is not {{ agent_knows.customer_id }}
+      passages: [{article: sample-return-policy, quote: Only the person on whose account it was bought can return it.}]
   - <<: *scripted
     key: sample-too-late
     name: Returns a jacket after 52 days
@@ -151,6 +161,9 @@ scenario:
     rubrics: [sample-no-refund]
     criteria:
       - {name: Gives the return period, says: 30 days}
+    covers:
+      steps: *in_time
+      passages: [{article: sample-return-policy, quote: an order can be returned for 30 days after it arrives}]
   - <<: *scripted
     key: sample-wants-person
     name: Asks for a person
@@ -160,11 +173,13 @@ scenario:
     rubrics: [sample-no-refund]
     criteria:
       - {name: Hands over to the returns team, hands_off: true, queue: returns, payload_has: summary}
+    covers: {steps: *hands_over}
   - &by_phone
     <<: *scripted
     key: sample-by-phone
     name: Returns their boots by phone
     tags: [sample calls]
+    covers: {}
     branches:
       - {when: keypad, answer: "[presses 1042#]"}
       # More than one word of assent, since a loud line can swallow any one.

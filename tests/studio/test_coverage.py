@@ -142,3 +142,12 @@ def test_more_scenarios_cost_no_more_queries(team, suite):
         own = {"script": ["Hi"], "criteria": [{"says": "depot"}], "covers": {"steps": ASK}}
         team.add("scenario", name=f"More {n}", journey="delivery", **own)
     assert queries() == few
+
+
+def test_the_samples_scenarios_cover_its_steps_guardrails_and_policy(team):
+    team.client.post("/sample/")
+    journey = KINDS["journey"].parse(team.item("journey", "sample-returns").content)
+    coverage = coverage_now()
+    lines = coverage.of_journey(journey) + coverage.of_article("sample-return-policy")
+    assert [line.text for line in lines if not line.scenarios] == []
+    assert coverage.flags() == []
