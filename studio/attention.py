@@ -19,7 +19,7 @@ from judging.gate import Decision
 from judging.judge_check import Fitness, fingerprint
 from studio.authoring.models import AS_JSON, Item
 from studio.authoring.specs import ModelItem
-from studio.automation.models import Firing
+from studio.automation.models import Delivery, Firing
 from studio.drafting.covering import documents
 from studio.drafting.models import Draft
 from studio.hosting.health import worker_is_ready
@@ -32,11 +32,17 @@ from studio.workspaces.models import User
 
 MOST_OF_A_KIND = 5
 WAIVERS_WARN = timedelta(days=7)
-_LISTS = {"Gate": "/runs/", "Schedule": "/schedules/", "Judge": "/judges/", "Waiver": "/suites/"}
+_LISTS = {
+    "Gate": "/runs/",
+    "Schedule": "/schedules/",
+    "Webhook": "/webhooks/",
+    "Judge": "/judges/",
+    "Waiver": "/suites/",
+}
 
 # A run takes the place only of earlier ones that tested the same thing.
-_TESTED = "suite_key", "agent_key", "at_home"
-Tested = tuple[str, str, bool]
+_TESTED = "suite_key", "agent_key", "at_home", "published"
+Tested = tuple[str, str, bool, bool]
 
 
 @dataclass(frozen=True)
@@ -51,10 +57,10 @@ class Notice:
 def notices_for(user: User) -> list[Notice]:
     whole = _latest(whole_runs())
     latest = list(whole.values())
-    kinds = (_worker(), _gates(whole), _schedules(), _judges(latest), _reviews(user))
+    kinds = (_worker(), _gates(whole), _schedules(), _webhooks(), _judges(latest))
     found = [
         notice
-        for kind in (*kinds, _waivers(latest), _documents(), _drafts())
+        for kind in (*kinds, _reviews(user), _waivers(latest), _documents(), _drafts())
         for notice in _some(list(kind))
     ]
     return sorted(found, key=lambda notice: not notice.grave)
@@ -107,8 +113,9 @@ def _gates(whole: dict[Tested, Run]) -> Iterator[Notice]:
             what = "was inconclusive"
         else:
             continue
-        text, about = f"“{run.suite_name}” {what}", f"Run {run.number}, on {run.agent_name}. {why}"
-        yield Notice("Gate", text, run.get_absolute_url(), about, grave)
+        journeys = ", with the published journeys" if run.published else ""
+        about = f"Run {run.number}, on {run.agent_name}{journeys}. {why}"
+        yield Notice("Gate", f"“{run.suite_name}” {what}", run.get_absolute_url(), about, grave)
 
 
 def _schedules() -> Iterator[Notice]:
@@ -119,6 +126,18 @@ def _schedules() -> Iterator[Notice]:
         if firing.problem:
             text = f"“{firing.schedule.name}” did not run when it was due"
             yield Notice("Schedule", text, firing.schedule.get_absolute_url(), firing.problem)
+
+
+def _webhooks() -> Iterator[Notice]:
+    """By each one's latest message, once that has been tried again, unless it was edited since."""
+    sent = Delivery.objects.filter(webhook__archived=False, created_at__gt=F("webhook__updated_at"))
+    settled = sent.filter(Q(next_try=None) | Q(tries__gt=1))
+    latest = settled.order_by("webhook_id", "-created_at").distinct("webhook_id")
+    for delivery in latest.select_related("webhook").defer("message"):
+        if delivery.problem:
+            text = f"A message to “{delivery.webhook.name}” did not arrive"
+            url = reverse("deliveries", args=[delivery.webhook_id])
+            yield Notice("Webhook", text, url, delivery.problem)
 
 
 def _judges(latest: list[Run]) -> Iterator[Notice]:

@@ -7,14 +7,18 @@ from django.utils import timezone
 
 from studio import attention
 from studio.authoring.actions import set_archived
+from studio.authoring.models import Item
+from studio.automation.models import Delivery
 from studio.automation.schedules import fire_due
+from studio.automation.webhooks import deliver_due
 from studio.playing.finishing import stop_run
 from studio.runs import release
 from tests.author import POLICY
-from tests.stand_in import judging
+from tests.stand_in import Reply, judging
 from tests.studio.people import teammate
 from tests.studio.releasing import read, waiver
 from tests.studio.reviewing import FAILS, of, verdict_url
+from tests.studio.test_automation import webhook  # noqa: F401
 from tests.studio.test_drafting import author, do, generate  # noqa: F401
 from tests.studio.test_judges import do_jobs
 
@@ -64,6 +68,16 @@ def test_another_agent_or_address_clears_no_failure_but_archiving_the_agent_does
     assert gates(team) == []
 
 
+def test_a_passing_draft_clears_no_failure_of_the_published_journeys(team):
+    suite = team.suite(FAILS)
+    Item.objects.filter(kind="journey").update(published=1)
+    team.play(suite, published=True)
+    team.server.agent.replies("Here is your refund.")
+    team.play(suite)
+    [gate] = gates(team)
+    assert gate.startswith("“Suite” failed. Run 1, on Agent, with the published journeys.")
+
+
 def test_a_failure_outlasts_a_run_that_is_under_way_or_was_stopped(team):
     team.play(suite := team.suite(FAILS))
     failure = gates(team)
@@ -104,6 +118,17 @@ def test_a_schedule_that_could_not_run_needs_attention_until_it_does(team):
     set_archived(suite, False)
     fire_due(timezone.now() + timedelta(days=16))
     assert topics(team) == []
+
+
+def test_a_webhook_that_is_not_reached_twice_needs_attention_until_it_is(team, webhook):  # noqa: F811
+    team.play(team.suite())
+    seen = []
+    for status in (503, 503, 200):
+        team.server.agent.replies(Reply("", status=status))
+        Delivery.objects.update(next_try=timezone.now() - timedelta(seconds=1))
+        deliver_due()
+        seen.append("A message to “Slack” did not arrive" in read(team, "/"))
+    assert seen == [False, True, False]
 
 
 def test_an_archived_suite_needs_no_attention(team):
