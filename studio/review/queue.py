@@ -129,7 +129,8 @@ class Queue:
                  GROUP BY kind, criterion ORDER BY kind, criterion COLLATE "C")
                 UNION ALL
                 (SELECT id, kind, criterion, 0 FROM queue ORDER BY {_ORDER} LIMIT {size}
-                 OFFSET {size} * least(%s, (SELECT greatest(count(*) - 1, 0) / {size} FROM queue)))""",
+                 OFFSET {size} * (SELECT least(%s, greatest(count(*) - 1, 0) / {size}) FROM queue))
+             """,
             number - 1,
         )
         groups = [

@@ -52,7 +52,7 @@ def show_run(request: SignedIn, pk: int) -> HttpResponse:
 def first_failure(request: SignedIn, pk: int) -> HttpResponse:
     """The head of its queue. Errors and what is done are not in that, so they come after."""
     run = get_object_or_404(Run.objects.only("pk"), pk=pk)
-    for head in Queue(Filters(run=run.pk), request.user).page(0, 1)[1]:
+    for head in Queue(Filters(run=run.pk), request.user).page(1, 1)[1]:
         if head.kind < QueueKind.SPOT_CHECK:
             return redirect("conversation", head.pk)
     unpassed = run.conversations.filter(NEEDS_A_LOOK, replaced=False)

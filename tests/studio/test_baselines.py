@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from studio.judges.again import Again, judge_again
 from studio.playing.finishing import settle_run, stop_run
+from studio.run_pages.run_page import RunPage
 from studio.runs.models import Run
 from studio.runs.totals import grounds_of, totals_of
 from tests.hosting.launching import wait_for
@@ -122,12 +123,16 @@ def let_it_be_judged(baseline, run):
     run.refresh_from_db()
 
 
-def test_a_run_waits_for_a_baseline_that_is_judged_again_and_is_held_to_its_new_results(team):
+def test_a_run_waits_for_a_baseline_that_is_judged_again_and_is_held_to_its_new_results(
+    team, monkeypatch
+):
     suite = with_baseline(team, then=1)
     team.edit(team.item("scenario", "lamp"), criteria=[{"says": "the depot"}])
     baseline, run = played_while_its_baseline_is_judged_again(team, suite)
     assert "the baseline, is being judged again" in read(team, f"/suites/{suite.pk}/run/")
-    assert "compared with run 1" in read(team, run.get_absolute_url())
+    monkeypatch.setattr(RunPage, "no_worker", False)
+    page = read(team, run.get_absolute_url())
+    assert "compared with run 1" in page and "This run finishes once it can be compared" in page
     let_it_be_judged(baseline, run)
     assert decision(run) == "passed"
     grounds = grounds_of(run)
