@@ -44,10 +44,13 @@ class BaselineCell(Spec):
 
 class Baseline(Spec):
     cells: list[BaselineCell]
+    # What it wrongly failed would count as failing before, and could then never regress.
+    judge_was_unfit: bool = False
 
     @classmethod
-    def of(cls, totals: Totals, facts: Facts) -> Self:
+    def of(cls, totals: Totals, facts: Facts, judge_was_unfit: bool = False) -> Self:
         return cls(
+            judge_was_unfit=judge_was_unfit,
             cells=[
                 BaselineCell(
                     cell=cell,
@@ -57,7 +60,7 @@ class Baseline(Spec):
                     **totals.score(cell)._asdict(),
                 )
                 for cell, known in facts.items()
-            ]
+            ],
         )
 
     @cached_property
@@ -77,7 +80,9 @@ class Baseline(Spec):
                 return entry.model_copy(update={"cell": cell})
             return entry
 
-        return type(self)(cells=[rekeyed(entry) for entry in self.cells])
+        return type(self)(
+            cells=list(map(rekeyed, self.cells)), judge_was_unfit=self.judge_was_unfit
+        )
 
     def scores_for(self, facts: Facts) -> dict[Cell, Score]:
         """Of the cells that are still the same test."""

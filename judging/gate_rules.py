@@ -159,6 +159,8 @@ class Rules:
             return ""
         if not self.baseline:
             return "There is no baseline to compare with, so choose an earlier run as one."
+        if self.baseline.judge_was_unfit:
+            return "The baseline's judge was found unfit, so judge or play it with another model."
         if not self.forecast:
             return "Every test is new or has changed since the baseline, so choose a newer one."
         if not self.totals.counts[Outcome.PASSED]:

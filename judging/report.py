@@ -8,6 +8,7 @@ from typing import Any
 from judging.baseline import Baseline
 from judging.comparison import compare
 from judging.engine import Attempt
+from judging.judge_check import Fitness
 from judging.outcomes import Outcome
 from judging.results import Results, Trial
 from judging.statistics import flaky_scenarios, pass_rate, percentiles, rates_by
@@ -24,6 +25,7 @@ def report_of(results: Results) -> dict[str, Any]:
     counts[Outcome.UNJUDGED] += totals.unplayed
     rate, suggestion = pass_rate(totals), suite.gate.suggest(totals, grounds)
     changes = compare(grounds.baseline, totals, grounds.facts) if grounds.baseline else []
+    unfit = results.judge_fitness == Fitness.UNFIT
     return {
         "suite": suite.name,
         "label": results.label,
@@ -49,7 +51,7 @@ def report_of(results: Results) -> dict[str, Any]:
         ],
         "conversations": [_trial(trial) for trial in results.trials if not trial.extra],
         "extra_trials": [_trial(trial) for trial in results.trials if trial.extra],
-        "baseline": Baseline.of(totals, grounds.facts).content(),
+        "baseline": Baseline.of(totals, grounds.facts, unfit).content(),
     }
 
 

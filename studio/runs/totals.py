@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from judging.baseline import Baseline
 from judging.gate import Grounds
+from judging.judge_check import Fitness
 from judging.outcomes import Outcome
 from judging.results import ruling_on, unless_unfit
 from judging.statistics import pass_rate
@@ -71,7 +72,8 @@ def grounds_of(run: Run) -> Grounds:
 
 def held_to(baseline: Run, snapshot_id: UUID) -> dict[str, Any]:
     """What a run of that snapshot keeps of its baseline, whose row the caller has locked."""
-    results = Baseline.of(totals_of(baseline), plan_of(baseline.snapshot_id).facts)
+    unfit = baseline.judge_fitness == Fitness.UNFIT
+    results = Baseline.of(totals_of(baseline), plan_of(baseline.snapshot_id).facts, unfit)
     return results.keyed_like(plan_of(snapshot_id).facts).content()
 
 

@@ -47,6 +47,14 @@ def test_a_flake_is_cleared_by_extra_trials_which_enter_no_figure():
     assert totals.pass_k() == pytest.approx({1: 5 / 6, 2: 2 / 3})
 
 
+def test_what_an_unfit_judge_failed_in_the_baseline_excuses_nothing():
+    totals, grounds = run_of("pp", "ff", before=[CLEAN, "f" * 8])
+    assert GATE.rule(totals, grounds).decision == "passed"
+    unfit = grounds.baseline.model_copy(update={"judge_was_unfit": True})
+    ruling = GATE.rule(totals, replace(grounds, baseline=unfit))
+    assert ruling.decision == "inconclusive" and "baseline's judge" in ruling.reason
+
+
 def test_a_regression_is_confirmed_by_extra_trials():
     _, ruling = followed_up("f", "pf", "pp", "pp")
     assert ruling.decision == "failed"

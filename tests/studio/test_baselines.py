@@ -106,6 +106,13 @@ def test_a_new_baseline_holds_for_later_runs_only(team):
     assert list(runs) == [(False, None), (True, 1), (False, 2)]
 
 
+def test_no_run_passes_by_a_baseline_whose_judge_was_unfit(team):
+    suite = with_baseline(team, trials=3, then=1)
+    Run.objects.update(judge_fitness="unfit")
+    run = team.play(suite)
+    assert decision(run) == "inconclusive" and "baseline's judge" in run.summary["reason"]
+
+
 def played_while_its_baseline_is_judged_again(team, suite):
     """The baseline's conversations are held back, as a slow judge would hold them."""
     baseline = Run.objects.get(is_baseline=True)
