@@ -19,8 +19,10 @@ SHORTEST_MASKED = 8  # masking a placeholder such as "none" would garble ordinar
 DEEPEST = 100
 # Values under other names are ordinary words in a transcript, even if they are stored as secrets.
 CREDENTIAL_NAME = re.compile(
-    "auth|cookie|credential|key|pass|secret|session|sig|token|^code$", re.I
+    "auth|bearer|cookie|credential|jwt|key|pass|secret|session|sig|token|^code$", re.I
 )
+_PATH = re.compile(r"(?<![:/])/[^?]*")
+_KEY_VARIABLE = re.compile(r"(?<!\$)\$\{(\w*(?:key|password|secret|token))\}", re.I)
 
 
 class Secret(Spec):
@@ -79,6 +81,23 @@ def keep_keys_secret(spec: Spec, field: str, used: Collection[str] = ()) -> None
     own = vars(spec)
     own[field], keys = lift_keys(own[field], {name.removeprefix("secrets.") for name in used})
     own["secrets"] = own["secrets"] | {n: Secret(value=SecretStr(key)) for n, key in keys.items()}
+
+
+def path_keys_as_secrets(data: Any, info: ValidationInfo) -> Any:
+    """For a validator: a ${TOKEN} in an address's path would be stored and shown with it."""
+    if (info.context or {}).get("environ") is None or not isinstance(data, dict):
+        return data
+    url, secrets = data.get("url"), data.get("secrets", {})
+    if not (isinstance(url, str) and isinstance(secrets, dict)):
+        return data
+    secrets = dict(secrets)
+
+    def lift(variable: re.Match[str]) -> str:
+        secrets[name := name_for_secret(variable[1], secrets)] = variable[0]
+        return f"{{{{ secrets.{name} }}}}"
+
+    url = _PATH.sub(lambda path: _KEY_VARIABLE.sub(lift, path[0]), url, count=1)
+    return data | {"url": url, "secrets": secrets} if url != data["url"] else data
 
 
 class _Mask:

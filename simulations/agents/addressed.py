@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import JsonValue, model_validator
+from pydantic import JsonValue, ValidationInfo, model_validator
 
 from simulations.agents import replies
 from simulations.agents.base import Agent, Line
@@ -24,7 +24,13 @@ from simulations.agents.requests import (
 from simulations.errors import Broke
 from simulations.outbound.client import Request, Response
 from simulations.outbound.throttle import Throttle
-from simulations.secrets import CREDENTIAL_NAME, Secret, keep_keys_secret, origin_of
+from simulations.secrets import (
+    CREDENTIAL_NAME,
+    Secret,
+    keep_keys_secret,
+    origin_of,
+    path_keys_as_secrets,
+)
 from simulations.spec import Ask, Name, as_text
 from simulations.templates import check_placeholders, fill, placeholders
 
@@ -78,6 +84,11 @@ class AddressedAgent(Agent):
             folded=True,
         ),
     ] = SideRequest()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_holds_no_key(cls, data: Any, info: ValidationInfo) -> Any:
+        return path_keys_as_secrets(data, info)
 
     @model_validator(mode="after")
     def _placeholders_are_known(self) -> Self:

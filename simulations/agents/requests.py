@@ -8,13 +8,19 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote, urlencode
 
 import orjson
-from pydantic import AfterValidator, BeforeValidator, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, JsonValue, ValidationInfo, model_validator
 
 from simulations.agents import replies
 from simulations.errors import Halt
 from simulations.outbound.client import Request
 from simulations.outbound.guard import OptionalAddress
-from simulations.secrets import CREDENTIAL_NAME, Secret, Vault, keep_keys_secret
+from simulations.secrets import (
+    CREDENTIAL_NAME,
+    Secret,
+    Vault,
+    keep_keys_secret,
+    path_keys_as_secrets,
+)
 from simulations.spec import AnyCase, Ask, Name, Spec, Values, as_text
 from simulations.templates import fill_text, placeholders
 
@@ -52,6 +58,11 @@ class SideRequest(Spec):
         dict[Name, Secret],
         Ask("Secrets", "One named password is written as {{ secrets.password }}.", noun="secret"),
     ] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_holds_no_key(cls, data: Any, info: ValidationInfo) -> Any:
+        return path_keys_as_secrets(data, info)
 
     @model_validator(mode="after")
     def _goes_somewhere(self) -> Self:

@@ -120,3 +120,15 @@ def test_variables_are_not_expanded_for_a_caller_that_gives_none(stage, monkeypa
 def test_a_doubled_dollar_sign_escapes_a_variable(stage):
     suite = suite_of(stage.data(agent=stage.openai_agent(model="$${X}")), {"X": "set"})
     assert suite.agent.model == "${X}"
+
+
+def test_a_key_that_a_variable_puts_in_a_path_is_a_secret(stage):
+    agent = {
+        "kind": "http",
+        "reply": "$.answer",
+        "url": "http://${KEY}/${STAGE}/${HOOK_TOKEN}/$${TOKEN}",
+    }
+    environ = {"KEY": "agent.example.com", "STAGE": "test", "HOOK_TOKEN": KEY}
+    suite = suite_of(stage.data(agent=agent), environ)
+    assert suite.agent.url == "http://agent.example.com/test/{{ secrets.HOOK_TOKEN }}/${TOKEN}"
+    assert suite.agent.secrets["HOOK_TOKEN"].value.get_secret_value() == KEY
