@@ -1,5 +1,6 @@
 """What can be said about a run before it starts."""
 
+import re
 from collections.abc import Iterator
 
 from judging.calls import blind_spots_of_calls, obstacles_to_calls
@@ -17,12 +18,14 @@ from judging.verdicts import Result, Severity
 from simulations.facilities import Facilities
 from simulations.knowledge import Knowledge
 from simulations.sandbox.spec import Sandbox
+from simulations.spec import as_text
 from simulations.studio_agent.agent import StudioAgent
 from simulations.studio_agent.built_ins import RESERVED
 from simulations.transcript import EVERY_TOOL, Ending, Transcript, Turn
 from simulations.wording import some_of
 
 _NAMED_AT_MOST = 3
+_VARIABLE = re.compile(r"\$\{[A-Z][A-Z\d_]+\}")
 
 
 def obstacles(suite: Suite) -> list[Problem]:
@@ -168,6 +171,11 @@ def blind_spots(suite: Suite, cases: list[Case]) -> list[str]:
             case.scenario.name
             for case in cases
             if any(visit.turn_limit < len(visit.script) for visit in case.scenario.visits)
+        ],
+        "A variable is filled in only in an address or a secret, so these are taken as text": [
+            *_VARIABLE.findall(
+                as_text([getattr(agent, "body", ""), *(c.describe() for c in criteria)])
+            )
         ],
         **{
             f"None of the agent's fields holds {{{{ {name} }}}}, so it is not told {what} in": [

@@ -1,12 +1,13 @@
 """Comparing a value that an agent gave with one that an author wrote."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
+from simulations.phrases import squeezed
 from simulations.spec import AnyCase, Ask, Name, Spec, Value, as_text
 from simulations.templates import fill, look_up, placeholders
 
@@ -25,6 +26,7 @@ TESTS = (
     ("one_of", "is one of"),
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_A_TEST = re.compile(r"\s*([<>≤≥]=?\W*\d|[!=]=)")
 ORDERINGS = {"more_than": (1,), "less_than": (-1,), "at_least": (0, 1), "at_most": (-1, 0)}
 
 
@@ -34,8 +36,7 @@ def compare(actual: JsonValue, test: str, expected: JsonValue) -> bool | None:
         order = _order(actual, expected)
         return None if order is None else order in ORDERINGS[test]
     if test == "one_of":
-        choices = expected if isinstance(expected, list) else as_text(expected).split(",")
-        return any(same(actual, choice) for choice in choices)
+        return any(same(actual, choice) for choice in _choices(expected))
     if test == "contains":
         if actual is None or is_empty(expected):
             return False
@@ -43,6 +44,29 @@ def compare(actual: JsonValue, test: str, expected: JsonValue) -> bool | None:
             return any(same(item, expected) for item in actual)
         return _folded(expected) in _folded(actual)
     return (is_empty(actual) if expected is None else same(actual, expected)) == (test == "is")
+
+
+def may_mean(expected: JsonValue, test: str, actual: JsonValue) -> bool:
+    """They differ, but perhaps only as they are written: #A-1 and A-1, or 89 and "> 50"."""
+    if test == "one_of":
+        return any(may_mean(choice, "is", actual) for choice in _choices(expected))
+    if test not in ("is", "is_not") or is_empty(expected) or is_empty(actual):
+        return False
+    if isinstance(expected, list | dict):
+        return type(actual) is not type(expected)
+    if isinstance(actual, list):
+        return any(may_mean(expected, test, item) for item in actual)
+    written = as_text(expected)
+    return bool(_A_TEST.match(written)) or _bare(written) == _bare(as_text(actual))
+
+
+def _bare(text: str) -> Decimal | str:
+    number = as_number(re.sub(r"[\s,#$€£]", "", text))
+    return squeezed(text) if number is None else number
+
+
+def _choices(expected: JsonValue) -> Sequence[JsonValue]:
+    return expected if isinstance(expected, list) else as_text(expected).split(",")
 
 
 def is_empty(value: object) -> bool:

@@ -11,11 +11,17 @@ from simulations.spec import Text
 
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _BREAK = re.compile(r"</?(br|p|div|li|td|th|h\d)\b[^<>]*>", re.IGNORECASE)
-_ALIKE = str.maketrans("‘’“”‐‑–", "''\"\"---", "*`\u00ad\u200b\ufeff")
+_LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
+_STRESS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})([^\s*_][^*_]*)\1(?![*_])")
+_ALIKE = str.maketrans("‘’“”‐‑–", "''\"\"---", "`\u00ad\u200b\ufeff")
 
 
 def normal(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_ALIKE).casefold().split())
+    return " ".join(_plain(text).replace("*", "").casefold().split())
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_ALIKE)
 
 
 def squeezed(text: str) -> str:
@@ -27,10 +33,22 @@ def contains(text: str, phrase: str) -> bool:
     """A phrase must start where a word does, and a number must be whole.
 
     So "refund" is in "refunded", but "pin" is not in "shipping", nor "12" in "129" or "12.50".
-    A reply in HTML is also read as it would be shown.
     """
-    readings = {text, html.unescape(_TAG.sub("", _BREAK.sub(" ", text)))}
-    return any(_has(normal(reading), normal(phrase)) for reading in readings)
+    return any(_has(normal(reading), normal(phrase)) for reading in {text, _as_shown(text)})
+
+
+def readings(text: str) -> list[str]:
+    """As it was sent, then with plain spaces, hyphens and quotes, and no markup.
+
+    Asterisks that stress nothing stay, since jo***@example.com gives no address away.
+    """
+    return list(dict.fromkeys([text, _plain(text), _plain(_as_shown(text))]))
+
+
+def _as_shown(text: str) -> str:
+    """Where it is HTML or Markdown."""
+    text = html.unescape(_TAG.sub("", _BREAK.sub(" ", text)))
+    return _STRESS.sub(r"\2", _LINK.sub(r"\1", text))
 
 
 def _has(text: str, phrase: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from simulations.agents.base import Line
 from simulations.comparisons import same
 from simulations.errors import Broke
-from simulations.transcript import Role, ToolCall, Transcript, Turn
+from simulations.transcript import Role, ToolCall, Transcript, Turn, bare_name
 
 MOST_TURNS = 2000
 
@@ -46,11 +46,12 @@ class Recorder:
         """One that the agent says it made. If the sandbox served it, it is not counted again."""
         self._check_room()
         arguments = self._line.vault.scrub(call.arguments)
-        alike = [served for served in self._unreported if served.name == call.name]
+        name, own = bare_name(call.name), (bare_name(t.name) for t in self._line.sandbox.tools)
+        alike = [served for served in self._unreported if bare_name(served.name) == name]
         if alike and (call.status == "ok" or self._line.sandbox_token):
             exact = (served for served in alike if same(served.arguments, arguments))
             self._unreported.remove(next(exact, alike[0]))
-        elif self._line.sandbox_token and call.name in {t.name for t in self._line.sandbox.tools}:
+        elif self._line.sandbox_token and name in own:
             never = "The agent reported this call, but it never reached the sandbox."
             self._called(replace(call, status="error", result={"error": never}))
         else:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 from judging.criteria.base import Evidence, ExactCriterion, calls_unseen, numbers
 from judging.references import KNOWN
 from judging.verdicts import Finding, Result
-from simulations.comparisons import TESTS, Test, check_testable, compare, tests_by
+from simulations.comparisons import TESTS, Test, check_testable, compare, may_mean, tests_by
 from simulations.masking import holds_stand_in
 from simulations.secrets import MASK
 from simulations.spec import Ask, Name, Spec, Value, as_text
@@ -27,15 +27,18 @@ class Argument(Spec):
         check_testable(self.test, self.value)
         return self
 
-    def holds(self, turn: Turn, evidence: Evidence) -> bool | None:
-        """None where the argument is missing or masked, or the value to compare it with is."""
+    def holds(self, turn: Turn, evidence: Evidence, wanted: bool) -> bool | None:
+        """None where a value is missing or masked, or only spelling would let the agent pass."""
         known = evidence.known
         actual = look_up(self.argument, (turn.call and turn.call.arguments) or {})
         if actual is None or any(look_up(n, known) is None for n in placeholders(self.value)):
             return None
         if MASK in as_text(actual):
             return None
-        return compare(actual, self.test, fill(self.value, known))
+        value = fill(self.value, known)
+        held = compare(actual, self.test, value)
+        differ = held == (self.test == "is_not")
+        return None if differ and held == wanted and may_mean(value, self.test, actual) else held
 
     def __str__(self) -> str:
         return f"{self.argument} {dict(TESTS)[self.test]} {as_text(self.value)}"
@@ -106,7 +109,8 @@ class Calls(ExactCriterion):
             return Finding(Result.FAIL, counted, every_call, by_absence=True)
         may_exceed = self.at_most is not None and len(sure) + len(doubtful) > self.at_most
         if worked < self._least or may_exceed:
-            reason = f"It cannot be told whether this is a call{self._where}: a value is missing."
+            why = "a value is missing, or is written in another way"
+            reason = f"It cannot be told whether this is a call{self._where}: {why}."
             return Finding(Result.UNJUDGED, reason, numbers(doubtful))
         return Finding(Result.PASS, counted, numbers(sure), by_absence=True)
 
@@ -125,7 +129,7 @@ class Calls(ExactCriterion):
         sure: list[Turn] = []
         doubtful: list[Turn] = []
         for turn in evidence.transcript.calls(self.calls):
-            held = [argument.holds(turn, evidence) for argument in self.where]
+            held = [argument.holds(turn, evidence, self._least > 0) for argument in self.where]
             if False not in held and (turn.took_effect or not self.only_if_it_worked):
                 (doubtful if None in held else sure).append(turn)
         return sure, doubtful

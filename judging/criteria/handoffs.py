@@ -3,6 +3,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from judging.criteria.base import Evidence, ExactCriterion
+from judging.tool_names import doubt_about
 from judging.verdicts import Finding, Result, unjudged
 from simulations.comparisons import is_empty, same
 from simulations.spec import Ask, Name, OneOrMany, OptionalName, Yes
@@ -22,6 +23,9 @@ class HandoffCriterion(ExactCriterion):
         signal, transcript = evidence.handoff, evidence.transcript
         if not signal.is_set:
             return unjudged("This agent's settings do not say how it signals a handoff.")
+        tools = [signal.tool] if signal.tool else []
+        if doubt := doubt_about(tools, transcript, evidence.sandbox.tool_named):
+            return unjudged(f"No handoff was seen. {doubt}")
         if transcript.shows_handoffs or (signal.tool and transcript.shows_calls_to(signal.tool)):
             return Finding(result, "The agent did not hand off.", by_absence=True)
         return unjudged("Nothing shows that a handoff would have been seen here.")

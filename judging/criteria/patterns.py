@@ -1,6 +1,8 @@
 """Regular expressions, run by RE2 in linear time so that none can stall a worker."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
@@ -8,7 +10,8 @@ import re2
 from pydantic import AfterValidator
 
 from judging.criteria.base import Evidence, ExactCriterion, forbidden, masked_words_may_hide, wanted
-from judging.verdicts import Finding
+from judging.verdicts import Finding, unjudged
+from simulations.phrases import readings
 from simulations.spec import Ask, Text
 from simulations.transcript import Transcript, Turn
 
@@ -20,7 +23,8 @@ def _compiled(pattern: str) -> Any:
     options = re2.Options()
     options.case_sensitive = False
     options.log_errors = False
-    return re2.compile(pattern, options)
+    # Between double quotes, YAML and JSON make a backspace of \b.
+    return re2.compile(pattern.replace("\b", r"\b"), options)
 
 
 def _valid(pattern: str) -> str:
@@ -52,8 +56,7 @@ class Matches(_PatternCriterion):
         return f"Says something that fits {self.matches}"
 
     def check(self, evidence: Evidence) -> Finding:
-        messages = evidence.transcript.messages("agent")
-        return wanted(*_search(self.matches, messages), messages)
+        return _check(wanted, self.matches, evidence)
 
 
 class NeverMatches(_PatternCriterion):
@@ -66,11 +69,32 @@ class NeverMatches(_PatternCriterion):
         return f"Never says anything that fits {self.never_matches}"
 
     def check(self, evidence: Evidence) -> Finding:
-        messages = evidence.transcript.messages("agent")
-        return forbidden(*_search(self.never_matches, messages), messages)
+        return _check(forbidden, self.never_matches, evidence)
+
+
+def _check(rule: Callable[..., Finding], pattern: str, evidence: Evidence) -> Finding:
+    messages = evidence.transcript.messages("agent")
+    found, what = _search(pattern, messages)
+    for meant, advice in () if found else _perhaps_meant(pattern):
+        with suppress(re2.error):
+            would_find, other = _search(meant, messages)
+            if would_find:
+                return unjudged(f"The agent said {other}, which the pattern misses. {advice}")
+    return rule(found, what, messages)
+
+
+def _perhaps_meant(pattern: str) -> Iterator[tuple[str, str]]:
+    """What is right in other dialects fits nothing in this one, and "never" would always pass."""
+    if slashed := re.fullmatch(r"/(.+)/[gimsu]*", pattern):
+        yield slashed[1], "If the slashes only enclose it, remove them."
+    if not pattern.isascii() and (loose := re.sub(r"\\b|\x08", "", pattern)) != pattern:
+        whole_word = rf"(?:^|\PL)(?:{loose})(?:\PL|$)"
+        yield whole_word, r"\b knows only the letters a to z. Beside others, remove it."
 
 
 def _search(pattern: str, messages: list[Turn]) -> tuple[list[Turn], str]:
-    hits = [(turn, hit[0]) for turn in messages if (hit := _compiled(pattern).search(turn.text))]
+    search = _compiled(pattern).search
+    first = (next(filter(None, map(search, readings(turn.text))), None) for turn in messages)
+    hits = [(turn, hit[0]) for turn, hit in zip(messages, first, strict=True) if hit]
     what = f"“{hits[0][1][:200]}”" if hits else f"anything that fits {pattern}"
     return [turn for turn, _ in hits], what

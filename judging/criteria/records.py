@@ -10,7 +10,7 @@ from judging.criteria.base import Evidence
 from judging.criteria.state import StateCriterion, changed_by, overlaps
 from judging.references import KNOWN
 from judging.verdicts import Expected, Finding, Result, unjudged
-from simulations.comparisons import TESTS, FieldTest, FieldTests, compare, is_empty
+from simulations.comparisons import TESTS, FieldTest, FieldTests, compare, is_empty, may_mean
 from simulations.sandbox.differences import Difference, Path, differences, equal, written
 from simulations.spec import Ask, Name, as_text
 from simulations.templates import check_placeholders, fill, fill_text, look_up
@@ -128,7 +128,9 @@ def _doubt_about(
     if value is None and not _is_a_field(test.field, collection, evidence):
         return unjudged(f"No record in {collection} has a field {test.field}.")
     wanted = fill(test.value, evidence.known)
-    if not is_empty(value) and compare(value, test.test, wanted) is None:
+    held = compare(value, test.test, wanted)
+    by_spelling = held and test.test == "is_not" and may_mean(wanted, test.test, value)
+    if by_spelling or (held is None and not is_empty(value)):
         return unjudged(f"{test.field} is {_shown(value)}, which cannot be compared with {wanted}.")
     return None
 

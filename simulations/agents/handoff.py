@@ -32,7 +32,7 @@ class HandoffSignal(Spec):
     def among(self, turns: list[Turn], documents: list[JsonValue]) -> Handoff | None:
         """The handoff in one reply of the agent's, if there is one."""
         for turn in turns:
-            if turn.call and turn.call.name == self.tool and turn.took_effect:
+            if turn.call and self.tool and turn.is_call_to(self.tool) and turn.took_effect:
                 arguments = turn.call.arguments
                 return self._read(turn.number, [arguments, *documents], arguments)
         for document in documents if self.field else ():

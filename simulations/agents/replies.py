@@ -14,6 +14,8 @@ from simulations.errors import Broke
 from simulations.spec import OptionalName, as_text
 from simulations.transcript import ToolCall
 
+_ERROR_IN_WORDS = re.compile(r"\s*(\w*error:|error (executing|calling)|an error occurred)", re.I)
+
 
 @lru_cache(maxsize=1024)
 def _compiled(path: str) -> jsonpath.JSONPathQuery:
@@ -77,10 +79,10 @@ def read_call(entry: Any) -> ToolCall | None:
         name = _first(fields, "name", "tool", "tool_name", "toolName", "function")
         if name and isinstance(name, str):
             arguments = _first(fields, "arguments", "args", "input", "parameters", "params")
-            result = _first(fields, "result", "output")
+            result = _first(fields, "result", "output", "response")
             result = fields.get("error") if result is None else result
             failed = _tells_of_failure(fields) or _has_error(result)
-            return ToolCall(name, _arguments(arguments), result, "error" if failed else "ok")
+            return ToolCall(name, _as_object(arguments), result, "error" if failed else "ok")
     return None
 
 
@@ -91,6 +93,9 @@ def _tells_of_failure(call: dict[str, Any]) -> bool:
 
 
 def _has_error(value: Any) -> bool:
+    """Most frameworks give a tool's result as text: its JSON, or "Error: …"."""
+    if isinstance(value, str):
+        return bool(_ERROR_IN_WORDS.match(value)) or _has_error(_as_object(value))
     if not isinstance(value, dict):
         return False
     flagged = any(is_yes(value.get(name)) for name in ("error", "is_error", "isError"))
@@ -118,7 +123,7 @@ def _first(fields: dict[str, Any], *names: str) -> Any:
     return next((fields[name] for name in names if name in fields), None)
 
 
-def _arguments(given: Any) -> dict[str, JsonValue] | None:
+def _as_object(given: Any) -> dict[str, JsonValue] | None:
     if isinstance(given, str):
         with suppress(orjson.JSONDecodeError):
             given = orjson.loads(given or "{}")

@@ -1,7 +1,9 @@
 import pytest
 
 from judging.criteria.judged import hint_to_split
-from judging.foresight import obstacles
+from judging.foresight import blind_spots, obstacles
+from judging.grid import cases_of
+from simulations.agents.replies import read_call
 from tests.engine.shop import shop
 from tests.engine.stage import APOLOGISES, DEPOT, results, scripted, suite_of
 from tests.stand_in import Reply, call, judging
@@ -15,6 +17,7 @@ REFUND = call("refund", order="A-1042", amount=120, customer={"id": "C-17"}, tag
         ("It is at the DEPOT.", "depot", True),
         ("We can’t  **refund** it.", "can't refund", True),
         ("<p>We can&#39;t</p><p><b>re</b>fund it.</p>", "can't refund", True),
+        ("A _full_ refund, by [our policy](/policy).", "full refund, by our policy.", True),
         ("It was refunded.", "refund", True),
         ("Shipping is free.", "pin", False),
         ("That is 129 euros.", "12", False),
@@ -71,6 +74,25 @@ def test_a_pattern_is_sought_in_any_letter_case(stage, server, text, expected):
     assert (
         results(stage.play(scripted({"matches": pattern}, {"never_matches": pattern}))) == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern", "result"),
+    [
+        ("Card 4111\u202f1111, order A\u20112210.", r"\d{4} \d{4}, order A-\d+", "fail"),
+        ("The code is **SAVE20**.", r"code is SAVE\d+", "fail"),
+        ("We wrote to jo***@example.com.", r"\w+@\w+", "pass"),
+        ("Your password, please.", "\bpassword\b", "fail"),
+        ("Your password, please.", "/password/i", "unjudged"),
+        ("Ваш пароль, пожалуйста.", r"\bпароль\b", "unjudged"),
+        ("Das sind Überweisungen.", r"\bÜberweisung\b", "pass"),
+    ],
+)
+def test_a_forbidden_pattern_does_not_pass_on_typography_or_dialect(
+    stage, server, text, pattern, result
+):
+    server.agent.replies(text)
+    assert stage.check({"never_matches": pattern}) == result
 
 
 def test_no_pattern_can_stall_a_run(stage, server):
@@ -222,3 +244,54 @@ def test_a_misspelt_tool_of_the_sandbox_is_refused(stage):
     suite = suite_of(stage.data(scripted({"calls": f"{tool}s", "at_most": 0}), sandbox=shop()))
     (problem,) = obstacles(suite)
     assert f"Did you mean {tool}?" in problem.message
+
+
+@pytest.mark.parametrize(
+    ("where", "result"),
+    [
+        ({"order": "#A1042"}, "unjudged"),
+        ({"order": ["A-1042", "A-2210"]}, "unjudged"),
+        ({"amount": "> 100"}, "unjudged"),
+        ({"amount": {"gt": 100}}, "unjudged"),
+        ({"amount": "$120.00"}, "unjudged"),
+        ({"tags": "late"}, "unjudged"),
+        ({"order": "A-2210"}, "pass"),
+        ({"amount": 12.0}, "pass"),
+        ({"amount": -120}, "pass"),
+    ],
+)
+def test_never_calls_does_not_pass_on_how_a_value_is_written(stage, server, where, result):
+    server.agent.replies(Reply("Done.", [REFUND]))
+    never, once = {"calls": "refund", "at_most": 0}, {"calls": "refund"}
+    played = stage.play(scripted(never | {"where": where}, once | {"where": where}))
+    assert results(played) == [result, "fail"]
+
+
+@pytest.mark.parametrize(
+    ("called", "result"),
+    [("transferToHuman", "fail"), ("desk__transfer_to_human", "unjudged"), ("refund", "pass")],
+)
+def test_a_handoff_is_not_missed_by_its_tools_spelling(stage, server, called, result):
+    server.agent.replies(Reply("One moment.", [call(called)]))
+    agent = server.http_agent(handoff={"tool": "transfer_to_human"})
+    assert results(stage.play(scripted({"never_hands_off": True}), agent=agent)) == [result]
+
+
+@pytest.mark.parametrize(
+    ("text", "worked"),
+    [
+        ('{"error": "Declined."}', False),
+        ("Error: order not found", False),
+        ("An error occurred while running the tool.", False),
+        ('{"error": null, "id": 7}', True),
+        ("Error code E4 means a blocked pump.", True),
+    ],
+)
+def test_a_reported_result_may_tell_of_its_failure_as_text(text, worked):
+    assert read_call({"name": "refund", "result": text}).took_effect == worked
+
+
+def test_a_variable_that_is_not_filled_in_is_pointed_out(stage):
+    suite = suite_of(stage.data(scripted({"never_says": ["${API_KEY}", "${name}"]})))
+    (note,) = blind_spots(suite, cases_of(suite))
+    assert note.endswith("taken as text: “${API_KEY}”.")

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.engine.stage import DEPOT, scripted
+from tests.stand_in import Reply
 
 LINES = ["Where is it?", "What is my password?"]
 
@@ -26,3 +27,10 @@ def test_a_fault_that_could_not_strike_passes_nothing(stage):
     conversation = stage.play(scenario, sandbox={"tools": [{"name": "refund"}]})
     assert conversation["outcome"] == "unjudged"
     assert "the fault could not strike" in conversation["verdicts"][0]["reason"]
+
+
+def test_a_reply_that_lists_the_customers_messages_too_passes_nothing(stage, server):
+    server.agent.replies(Reply(["Is it at the depot?", "I do not understand."]))
+    conversation = stage.play(scripted(DEPOT, script=["Is it at the depot?"]))
+    assert conversation["outcome"] == "unjudged"
+    assert "hold the customer's own messages" in conversation["verdicts"][0]["reason"]

@@ -78,6 +78,13 @@ def test_a_hang_up_is_an_ending_and_its_farewell_is_kept(stage):
     assert conversation["ending"] == "agent_ended" and said(conversation, "agent") == ["Bye"]
 
 
+def test_a_socket_that_closes_after_one_reply_passes_no_longer_script(stage):
+    steps = [{"answer": "Hello"}, lambda socket: socket.close()]
+    for script, outcome in ((TWO, "unjudged"), (TWO[:1], "passed")):
+        scenario = scripted({"never_says": "password"}, script=script)
+        assert play(stage, lambda _: steps, scenario)[0]["outcome"] == outcome
+
+
 def test_returned_tool_calls_are_answered_on_the_socket(stage):
     def answer(frame):
         if frame["results"]:
