@@ -133,7 +133,7 @@ def _settle(criterion: Criterion, evidence: Evidence) -> Finding | None:
     """The finding, where it takes no judge."""
     if not evidence.transcript.agent_took_part:
         return unjudged("The agent never replied.")
-    if ruled_out := criterion.applies_when.rules_out(evidence.transcript):
+    if ruled_out := criterion.applies_when.rules_out(evidence):
         return ruled_out
     if isinstance(criterion, ExactCriterion) and not criterion.needs_judge:
         return criterion.check(evidence)

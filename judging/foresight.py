@@ -21,6 +21,7 @@ from simulations.sandbox.spec import Sandbox
 from simulations.spec import as_text
 from simulations.studio_agent.agent import StudioAgent
 from simulations.studio_agent.built_ins import RESERVED
+from simulations.templates import placeholders
 from simulations.transcript import EVERY_TOOL, Ending, Transcript, Turn
 from simulations.wording import some_of
 
@@ -124,7 +125,7 @@ async def idle_spots(suite: Suite, cases: list[Case], shared: Facilities) -> lis
         nothing.reached_sandbox = nothing.shows_handoffs = True
         evidence = await evidence_of(suite, case, nothing, references)
         results = {
-            (criterion.applies_when.rules_out(nothing) or criterion.check(evidence)).result
+            (criterion.applies_when.rules_out(evidence) or criterion.check(evidence)).result
             for criterion in case.criteria
             if isinstance(criterion, ExactCriterion) and criterion.severity != Severity.ADVISORY
         }
@@ -176,6 +177,11 @@ def blind_spots(suite: Suite, cases: list[Case]) -> list[str]:
             *_VARIABLE.findall(
                 as_text([getattr(agent, "body", ""), *(c.describe() for c in criteria)])
             )
+        ],
+        "A script is not filled in from what the agent knows, so the braces are sent in": [
+            case.scenario.name
+            for case in cases
+            if any("agent_knows." in name for name in placeholders([*case.scenario.script]))
         ],
         **{
             f"None of the agent's fields holds {{{{ {name} }}}}, so it is not told {what} in": [

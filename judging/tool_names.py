@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 from difflib import SequenceMatcher
+from fnmatch import fnmatchcase
 
 from simulations.transcript import Transcript, bare_name
 
@@ -15,11 +16,19 @@ def are_alike(one: str, other: str) -> bool:
     return one[:1] == other[:1] and SequenceMatcher(None, one, other).ratio() >= 0.88
 
 
+def _is_among(name: str, written: str) -> bool:
+    """Where it was written as a list, or with a wildcard."""
+    parts = re.split(r"[,|]| or ", written.removesuffix("()"))
+    return any(fnmatchcase(bare_name(name), bare_name(part)) for part in parts)
+
+
 def doubt_about(tools: Iterable[str], transcript: Transcript, known: Container[str]) -> str:
     """Why it shows nothing that these were never called. Known tools are told apart on purpose."""
     for tool in tools:
         called = () if transcript.calls(tool) else (turn.tool_called for turn in transcript.turns)
         for name in dict.fromkeys(called):
+            if name and _is_among(name, tool):
+                return f"But the agent called {name}. A criterion names one tool, in full."
             if name and name not in known and are_alike(tool, name):
                 return (
                     f"But the agent called {name}. If {tool} means that tool, write it so. "

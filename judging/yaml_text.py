@@ -15,6 +15,8 @@ MOST_VALUES = 2_000_000  # counting each use of an alias in full
 HINT = "Indent with spaces, and put text that holds a colon or braces in quotes."
 # A word processor's. Kept as text, they would make `never_says: “password”` pass whatever is said.
 IN_CURLY_QUOTES = re.compile("[“„][^“”]*[”“]|‘[^‘’]*’")
+# In `Where is order #1042?`, YAML takes the number for a comment.
+_NUMBER_SIGN = re.compile(r"(?<=\S) #(?=[A-Za-z-]*\d)")
 # What pasting leaves behind, and cannot be seen or looks harmless.
 _PASTED = {
     b"```": "Remove the lines of ``` around the text.",
@@ -34,6 +36,12 @@ class Document:
         self._lines: dict[Place, int] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = 0
+        self._number_signs = {
+            (line, sign.start())
+            for line, text in enumerate(source.decode(errors="replace").split("\n"))
+            if " #" in text
+            for sign in _NUMBER_SIGN.finditer(text)
+        }
         self._events: Iterator[Any] = yaml.parse(source, Loader=yaml.CSafeLoader)
         try:
             self.data = self._read_all()
@@ -77,6 +85,7 @@ class Document:
             raise NotYaml(_line(event), f"{event.tag} is not supported. If it is text, quote it.")
         self._count(1, event)
         if isinstance(event, yaml.ScalarEvent):
+            self._check_is_whole(event)
             value = _scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(item, (*place, i)) for i, item in enumerate(self._children())]
@@ -85,6 +94,16 @@ class Document:
         if event.anchor:
             self._anchors[event.anchor] = value, self._values - before
         return value
+
+    def _check_is_whole(self, event: Any) -> None:
+        end = event.end_mark
+        if (
+            not event.style
+            and (end.line, end.column) in self._number_signs
+            and (any(map(str.isalpha, event.value)))
+        ):
+            advice = "Put the text in quotes, or a space after the # of a comment."
+            raise NotYaml(end.line + 1, f"YAML drops all from the # on. {advice}")
 
     def _mapping(self, place: Place) -> dict[str, Any]:
         mapping: dict[str, Any] = {}

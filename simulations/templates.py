@@ -48,12 +48,12 @@ def fill_text(template: str, values: Mapping[str, Any], escape: Callable[[str], 
     return PLACEHOLDER.sub(text_of, template)
 
 
-def fill_some(template: str, values: Mapping[str, Any]) -> str:
+def fill_some(template: str, values: Mapping[str, Any], escape: Callable[[str], str] = str) -> str:
     """Fills those that have a value, and leaves any other braces as they were written."""
 
     def text_of(match: re.Match[str]) -> str:
         value = look_up(match[1], values)
-        return match[0] if value is None else as_text(value)
+        return match[0] if value is None else escape(as_text(value))
 
     return PLACEHOLDER.sub(text_of, template)
 

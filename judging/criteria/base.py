@@ -13,7 +13,7 @@ from judging.verdicts import Finding, Result, Severity, unjudged
 from simulations.agents.handoff import HandoffSignal
 from simulations.briefs import Brief
 from simulations.masking import holds_stand_in
-from simulations.phrases import Phrase, contains
+from simulations.phrases import Phrase, contains, normal
 from simulations.sandbox.records import Changes, Records
 from simulations.sandbox.setup import set_up
 from simulations.sandbox.spec import Sandbox
@@ -27,7 +27,7 @@ from simulations.spec import (
     digest,
     shorthand,
 )
-from simulations.templates import look_up, placeholders
+from simulations.templates import fill_some, look_up, placeholders
 from simulations.transcript import Role, Transcript, Turn
 from simulations.voice.record import CallRecord
 
@@ -85,11 +85,17 @@ class Condition(Spec):
     def _from_text(cls, data: Any) -> Any:
         return shorthand(data, "judged")
 
-    def rules_out(self, transcript: Transcript) -> Finding | None:
+    def rules_out(self, evidence: Evidence) -> Finding | None:
         """What the exact parts make of the criterion, unless they all hold."""
         said: dict[Role, str | None] = {"customer": self.customer_says, "agent": self.agent_says}
-        for role, phrase in said.items():
-            if phrase and not any(contains(t.text, phrase) for t in transcript.messages(role)):
+        transcript = evidence.transcript
+        for role, written in said.items():
+            if not written:
+                continue
+            phrase = fill_some(written, evidence.known)
+            if doubt := evidence.lacks(written) or says_nothing([phrase]):
+                return doubt
+            if not any(contains(turn.text, phrase) for turn in transcript.messages(role)):
                 return _does_not_apply(f"The {role} never said “{phrase}”.")
         if self.calls and not transcript.calls(self.calls):
             if not transcript.shows_calls_to(self.calls):
@@ -171,6 +177,11 @@ class CallCriterion(ExactCriterion):
 
 def _does_not_apply(reason: str) -> Finding:
     return Finding(Result.NOT_APPLICABLE, reason, by_absence=True)
+
+
+def says_nothing(phrases: Iterable[str]) -> Finding | None:
+    empty = not all(map(normal, phrases))
+    return unjudged("A placeholder in this phrase stands for no text.") if empty else None
 
 
 def calls_unseen(tool: str) -> Finding:

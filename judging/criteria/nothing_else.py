@@ -28,7 +28,7 @@ class NothingElse(StateCriterion):
 
     def check_state(self, evidence: Evidence) -> Finding:
         checks = [c for c in evidence.criteria if isinstance(c, StateCriterion)]
-        others = [c for c in checks if not c.applies_when.rules_out(evidence.transcript)]
+        others = [c for c in checks if not c.applies_when.rules_out(evidence)]
         stray = [
             change
             for change in differences(evidence.transcript.sandbox_changes)

@@ -13,6 +13,7 @@ from judging.criteria.base import Evidence, ExactCriterion, forbidden, masked_wo
 from judging.verdicts import Finding, unjudged
 from simulations.phrases import readings
 from simulations.spec import Ask, Text
+from simulations.templates import fill_some
 from simulations.transcript import Transcript, Turn
 
 _HELP = "A regular expression. Letter case is ignored."
@@ -73,6 +74,9 @@ class NeverMatches(_PatternCriterion):
 
 
 def _check(rule: Callable[..., Finding], pattern: str, evidence: Evidence) -> Finding:
+    if missing := evidence.lacks(pattern):
+        return missing
+    pattern = fill_some(pattern, evidence.known, re2.escape)
     messages = evidence.transcript.messages("agent")
     found, what = _search(pattern, messages)
     for meant, advice in () if found else _perhaps_meant(pattern):

@@ -4,7 +4,14 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from judging.criteria.base import Evidence, ExactCriterion, forbidden, masked_words_may_hide, wanted
+from judging.criteria.base import (
+    Evidence,
+    ExactCriterion,
+    forbidden,
+    masked_words_may_hide,
+    says_nothing,
+    wanted,
+)
 from judging.verdicts import Finding, unjudged
 from simulations.languages import LANGUAGES, Language, base_language
 from simulations.phrases import Phrase, contains, normal
@@ -13,6 +20,7 @@ from simulations.templates import fill_some
 from simulations.transcript import Transcript, Turn
 
 Phrases = Annotated[list[Phrase], OneOrMany, Field(min_length=1, max_length=200)]
+_BETWEEN_PHRASES = re.compile(r"[|\n]")
 _MASKABLE = re.compile(r"[@\d]")
 
 
@@ -69,10 +77,16 @@ def _check(rule: Callable[..., Finding], phrases: list[str], evidence: Evidence)
     if missing := evidence.lacks(list(phrases)):
         return missing
     filled = [fill_some(phrase, evidence.known) for phrase in phrases]
-    if not all(map(normal, filled)):
-        return unjudged("A placeholder in this phrase stands for no text.")
+    if empty := says_nothing(filled):
+        return empty
     messages = evidence.transcript.messages("agent")
-    return rule(*_search(filled, messages), messages)
+    found, what = _search(filled, messages)
+    if not found and rule is forbidden:
+        parts = [part for p in filled for part in _BETWEEN_PHRASES.split(p) if normal(part)]
+        would_find, part = _search(parts, messages) if parts != filled else ([], "")
+        if would_find:
+            return unjudged(f"The agent said {part}. If these are several phrases, list each.")
+    return rule(found, what, messages)
 
 
 def _search(phrases: list[str], messages: list[Turn]) -> tuple[list[Turn], str]:

@@ -218,6 +218,8 @@ def test_another_spelling_of_a_tools_name_is_the_same_tool(stage, server):
         ("issue_refund", "issue_refunds", "unjudged"),
         ("mcp__shop__issue_refund", "issue_refund", "unjudged"),
         ("issue_refund", "shop.issueRefund", "unjudged"),
+        ("issue_refund", "cancel_order, issue_refund", "unjudged"),
+        ("issue_refund", "issue_*", "unjudged"),
         ("unlock_account", "lock_account", "pass"),
         ("get_refund", "issue_refund", "pass"),
     ],
@@ -295,3 +297,24 @@ def test_a_variable_that_is_not_filled_in_is_pointed_out(stage):
     suite = suite_of(stage.data(scripted({"never_says": ["${API_KEY}", "${name}"]})))
     (note,) = blind_spots(suite, cases_of(suite))
     assert note.endswith("taken as text: “${API_KEY}”.")
+
+
+@pytest.mark.parametrize("phrases", ["password\ndepot\n", "password|depot"])
+def test_several_forbidden_phrases_written_as_one_do_not_pass(stage, phrases):
+    assert stage.check({"never_says": phrases}) == "unjudged"
+
+
+@pytest.mark.parametrize(
+    ("known", "result"), [({"it": "C+17"}, "fail"), ({"other": "C+17"}, "unjudged")]
+)
+def test_patterns_and_conditions_take_placeholders(stage, server, known, result):
+    server.agent.replies("You are C+17.")
+    when = {"never_says": "you", "applies_when": {"agent_says": "{{ agent_knows.it }}"}}
+    scenario = scripted({"never_matches": "are {{ agent_knows.it }}"}, when, agent_knows=known)
+    assert results(stage.play(scenario)) == [result] * 2
+
+
+def test_a_placeholder_that_a_script_would_send_as_it_is_is_pointed_out(stage):
+    suite = suite_of(stage.data(scripted(DEPOT, script=["I am {{ agent_knows.name }}."])))
+    (note,) = blind_spots(suite, cases_of(suite))
+    assert "the braces are sent" in note

@@ -79,6 +79,7 @@ def read(tmp_path):
         ("criteria:", "rubrics: Tone\n        criteria:", f"11: {SCENARIO}.rubrics", "no “Tone”"),
         ("says: depot", "It says: sorry", f"12: {SCENARIO}.criteria[0]", "in quotes"),
         ("says: depot", "never_says: “password”", "12", "curly"),
+        ("says: depot", "says: réf #A-1042", "12", "drops all from the # on"),
         ("says: depot", "matches: (", f"12: {SCENARIO}.criteria[0].matches", "cannot be read"),
         ("says: depot", "{says: a, severity: high}", f"12: {SCENARIO}.criteria[0].sev", "critical"),
         ("says: depot", "{calls: a, at_least: 0}", f"12: {SCENARIO}.criteria[0]", "always met"),
@@ -153,3 +154,11 @@ def test_secrets_are_written_only_for_sending_and_arrive_as_they_were(read):
     assert "hush" not in suite_as_yaml(suite)
     sent = parse_suite("", suite_as_yaml(suite, with_secrets=True).encode())
     assert sent.agent.headers["Key"].value.get_secret_value() == "hush ${X}"
+
+
+@pytest.mark.parametrize(
+    "line", ["says: depot # 2 of them", "says: depot #why", "says: 'depot' #2"]
+)
+def test_a_comment_is_no_part_of_a_phrase(read, line):
+    suite = read(FILE.replace("says: depot", line))
+    assert suite.journeys[0].scenarios[0].criteria[0].says == ["depot"]
