@@ -14,7 +14,7 @@ def why_untested(suite: Suite, scenario: Scenario, transcript: Transcript) -> st
     if lines_left and transcript.ending == Ending.TURN_LIMIT:
         return "the turn limit came before the script's last line"
     if transcript.voice is None:
-        if lines_left and transcript.ending == Ending.AGENT_ENDED and sent.total() <= 1:
+        if transcript.ending == Ending.AGENT_ENDED and sent.total() <= 1 < len(scenario.script):
             return "the agent closed the connection before the script's second line"
         said = {turn.text for turn in transcript.messages("agent")}
         if said > sent.keys() and any(" " in line for line in sent):
