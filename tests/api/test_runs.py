@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 
 from studio.authoring.models import Item
+from studio.judges.again import Again, judge_again
 from studio.runs.models import Run, Snapshot
 from tests.api.calling import Api, refusal, suite_file, waiver
 from tests.studio.team import work
@@ -50,6 +51,14 @@ def test_links_use_the_public_address(team, api, settings):
 def test_a_run_says_what_it_cannot_see(team, api):
     team.suite({"criteria": ["The agent apologises"]})
     assert "No model is set" in api.post("/runs", {"suite": "suite"}).json()["notes"][0]
+
+
+def test_a_run_says_that_it_waits_for_its_baseline(team, api):
+    team.suite()
+    baseline = played(api, suite="suite")
+    judge_again(Run.objects.get(), Again())
+    run = api.post("/runs", {"suite": "suite", "baseline": baseline["number"]}).json()
+    assert "being judged again" in run["notes"][-1]
 
 
 def test_a_file_is_played_as_sent_and_changes_no_item(team, api, server, monkeypatch):

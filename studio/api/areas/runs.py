@@ -106,6 +106,8 @@ def stop_run(request: ApiRequest, id: int) -> Run:
 def shown_run(request: ApiRequest, run: models.Run) -> Run:
     plan = plan_of(run.snapshot_id)
     notes = blind_spots(plan.suite, list(plan.cases.values()))
+    if run.awaits_baseline:
+        notes.append("Its baseline is being judged again. This run finishes once that is done.")
     return Run(**vars(_listed(request, [run])[0]), notes=notes)
 
 
