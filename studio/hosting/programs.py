@@ -35,7 +35,9 @@ class Program:
             click.echo(f"Installing {self.name} into {folder} (once only)...")
             # Apart, so that the umask is its own and rattler's threads and memory go with it.
             command = [sys.executable, "-P", "-m", __name__, self.spec, str(folder)]
-            if subprocess.run(command, umask=0o022).returncode:
+            subprocess.run(command, umask=0o022)
+            # Not by its exit status: rattler now and then crashes as Python exits, with all done.
+            if not _is_installed(folder):
                 raise StartError(
                     f"Could not install {self.name}. The first start needs to reach conda-forge, "
                     "or a mirror in GREENROOM_CONDA_CHANNEL. To use services of your own, set "
