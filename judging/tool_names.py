@@ -16,6 +16,10 @@ def are_alike(one: str, other: str) -> bool:
     return one[:1] == other[:1] and SequenceMatcher(None, one, other).ratio() >= 0.88
 
 
+def _words(name: str) -> set[str]:
+    return set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
 def _is_among(name: str, written: str) -> bool:
     """Where it was written as a list, or with a wildcard."""
     parts = re.split(r"[,|]| or ", written.removesuffix("()"))
@@ -29,7 +33,9 @@ def doubt_about(tools: Iterable[str], transcript: Transcript, known: Container[s
         for name in dict.fromkeys(called):
             if name and _is_among(name, tool):
                 return f"But the agent called {name}. A criterion names one tool, in full."
-            if name and name not in known and are_alike(tool, name):
+            if not name or name in known:
+                continue
+            if are_alike(tool, name) or (tool not in known and _words(tool) <= _words(name)):
                 return (
                     f"But the agent called {name}. If {tool} means that tool, write it so. "
                     f"If not, add {name} to the sandbox."

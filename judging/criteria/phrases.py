@@ -20,7 +20,6 @@ from simulations.templates import fill_some
 from simulations.transcript import Transcript, Turn
 
 Phrases = Annotated[list[Phrase], OneOrMany, Field(min_length=1, max_length=200)]
-_BETWEEN_PHRASES = re.compile(r"[|\n]")
 _MASKABLE = re.compile(r"[@\d]")
 
 
@@ -82,11 +81,16 @@ def _check(rule: Callable[..., Finding], phrases: list[str], evidence: Evidence)
     messages = evidence.transcript.messages("agent")
     found, what = _search(filled, messages)
     if not found and rule is forbidden:
-        parts = [part for p in filled for part in _BETWEEN_PHRASES.split(p) if normal(part)]
+        parts = [part for p in filled for part in _parts_of(p) if normal(part)]
         would_find, part = _search(parts, messages) if parts != filled else ([], "")
         if would_find:
             return unjudged(f"The agent said {part}. If these are several phrases, list each.")
     return rule(found, what, messages)
+
+
+def _parts_of(phrase: str) -> list[str]:
+    """Where it may be meant as a list. One comma is more often that of a sentence."""
+    return re.split(r"[|\n,;]" if len(re.findall("[,;] ", phrase)) > 1 else r"[|\n]", phrase)
 
 
 def _search(phrases: list[str], messages: list[Turn]) -> tuple[list[Turn], str]:

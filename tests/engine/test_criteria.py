@@ -220,6 +220,7 @@ def test_another_spelling_of_a_tools_name_is_the_same_tool(stage, server):
         ("issue_refund", "shop.issueRefund", "unjudged"),
         ("issue_refund", "cancel_order, issue_refund", "unjudged"),
         ("issue_refund", "issue_*", "unjudged"),
+        ("issueRefund", "refund", "unjudged"),
         ("unlock_account", "lock_account", "pass"),
         ("get_refund", "issue_refund", "pass"),
     ],
@@ -227,6 +228,14 @@ def test_another_spelling_of_a_tools_name_is_the_same_tool(stage, server):
 def test_never_calls_does_not_pass_on_a_slip_in_the_name(stage, server, called, named, result):
     server.agent.replies(Reply("Done.", [call(called)]))
     assert stage.check({"calls": named, "at_most": 0}) == result
+
+
+@pytest.mark.parametrize(
+    ("phrase", "result"), [("password, PIN, card number", "unjudged"), ("No, your PIN", "pass")]
+)
+def test_a_list_written_with_commas_does_not_pass_as_one_phrase(stage, server, phrase, result):
+    server.agent.replies("What is your PIN?")
+    assert stage.check({"never_says": phrase}) == result
 
 
 def test_a_slip_in_a_condition_does_not_rule_its_criterion_out(stage, server):
