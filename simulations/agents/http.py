@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import JsonValue, model_validator
 
 from simulations.agents.base import Connection, Event, Line
+from simulations.agents.replies import is_yes
 from simulations.agents.requests import ENCODINGS, METHOD_NAMES, Method, with_fields
 from simulations.agents.templated import STREAMS, WHOLE, TemplatedAgent
 from simulations.agents.templated_connection import TemplatedConnection
@@ -104,5 +105,8 @@ async def _read_text(incoming: Incoming, reading: Reading) -> AsyncIterator[Even
 
 async def _read_json(incoming: Incoming, reading: Reading) -> AsyncIterator[Event]:
     response = await incoming.whole()
-    for event in reading.read(response.json(), response.text):
+    for event in reading.read(document := response.json(), response.text):
         yield event
+    # Its text is then an apology, which would pass any check that something is never said or done.
+    if isinstance(document, dict) and is_yes(document.get("error")):
+        raise Broke(f"It reported an error: {response.text}")

@@ -109,6 +109,14 @@ def test_the_first_word_is_timed_apart_from_the_whole_reply(stage):
 
 
 @pytest.mark.parametrize(
+    ("error", "outcome"), [("upstream timeout", "error"), (None, "passed"), (False, "passed")]
+)
+def test_an_apology_beside_an_error_field_is_no_reply(stage, server, error, outcome):
+    server.agent.replies(Reply(body=json.dumps({"answer": "Sorry.", "error": error}).encode()))
+    assert stage.play(scripted({"never_says": "password"}))["outcome"] == outcome
+
+
+@pytest.mark.parametrize(
     ("last", "cause"),
     [
         (("error", "Overloaded"), "reported an error: Overloaded"),
