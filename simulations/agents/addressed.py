@@ -22,6 +22,7 @@ from simulations.agents.requests import (
     with_fields,
 )
 from simulations.errors import Broke
+from simulations.field_keys import field_keys_as_secrets
 from simulations.outbound.client import Request, Response
 from simulations.outbound.throttle import Throttle
 from simulations.secrets import (
@@ -87,8 +88,8 @@ class AddressedAgent(Agent):
 
     @model_validator(mode="before")
     @classmethod
-    def _path_holds_no_key(cls, data: Any, info: ValidationInfo) -> Any:
-        return path_keys_as_secrets(data, info)
+    def _keys_are_secrets(cls, data: Any, info: ValidationInfo) -> Any:
+        return field_keys_as_secrets(path_keys_as_secrets(data, info))
 
     @model_validator(mode="after")
     def _placeholders_are_known(self) -> Self:

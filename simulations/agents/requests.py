@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, JsonValue, ValidationInfo,
 
 from simulations.agents import replies
 from simulations.errors import Halt
+from simulations.field_keys import field_keys_as_secrets
 from simulations.outbound.client import Request
 from simulations.outbound.guard import OptionalAddress
 from simulations.secrets import (
@@ -27,6 +28,7 @@ from simulations.templates import fill_text, placeholders
 METHODS = ("POST", "GET", "PUT", "PATCH", "DELETE")
 FORM = "application/x-www-form-urlencoded"
 ENCODINGS = (("json", "JSON"), ("form", "A web form"))
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{24,}")
 
 
 def _header_name(name: str) -> str:
@@ -61,8 +63,8 @@ class SideRequest(Spec):
 
     @model_validator(mode="before")
     @classmethod
-    def _path_holds_no_key(cls, data: Any, info: ValidationInfo) -> Any:
-        return path_keys_as_secrets(data, info)
+    def _keys_are_secrets(cls, data: Any, info: ValidationInfo) -> Any:
+        return field_keys_as_secrets(path_keys_as_secrets(data, info))
 
     @model_validator(mode="after")
     def _goes_somewhere(self) -> Self:
@@ -107,10 +109,13 @@ def revealed(secrets: Mapping[str, Secret], vault: Vault, url: str) -> dict[str,
 
 
 def revealed_headers(headers: Headers, vault: Vault, url: str) -> dict[str, str]:
-    return {
-        name: vault.reveal(secret, url, mask=bool(CREDENTIAL_NAME.search(name)))
-        for name, secret in headers.items()
-    }
+    """Only keys are masked. Another header's value may be an ordinary word in a transcript."""
+    values = {name: vault.reveal(secret, url, mask=False) for name, secret in headers.items()}
+    for name, value in values.items():
+        is_random = _RANDOM.fullmatch(value) and not name.lower().endswith("id")
+        if is_random or CREDENTIAL_NAME.search(name):
+            vault.reveal(headers[name], url)
+    return values
 
 
 def lacking(template: JsonValue, values: Mapping[str, Any]) -> list[str]:

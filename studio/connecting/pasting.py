@@ -9,9 +9,10 @@ from urllib.parse import parse_qsl
 import orjson
 
 from simulations.agents.requests import FORM, METHODS
+from simulations.field_keys import SURE_NAMES, lift_fields
 from simulations.files import Unreadable
 from simulations.phrases import squeezed
-from simulations.secrets import lift_keys, name_for_secret
+from simulations.secrets import lift_keys
 from studio.connecting.curl import CurlCommand
 from studio.forms.containers import Group, Rows
 from studio.forms.controls import Control
@@ -25,11 +26,8 @@ _MESSAGE = [
     *("input", "inputtext", "utterance", "prompt", "content", "msg", "body", "q"),
 ]
 _ID = re.compile("(conversation|session|thread|chat|dialog)(id)?|sender(id)?")
-_CREDENTIAL = re.compile(
-    "(pass(word|wd|code|phrase)?|pwd|secret|token|key|credentials?)$"
-    "|^(auth|pin|sig|signature|code)$|authorization|bearer|cookie|jwt"
-)
-_LOOKS_LIKE_ONE = re.compile(r"Bearer \S+$|Basic \S{12,}$|eyJ[\w-]+\.|sk-\S{16}")
+# More than are taken for keys elsewhere, since the form shows what was, before it is saved.
+_CREDENTIAL = re.compile(f"{SURE_NAMES.pattern}|(pass|key)$|^(auth|pin|sig|signature|code)$|cookie")
 _VARIABLE = re.compile(r"\$\{?[A-Z_]{3,}|<[\w -]+>|YOUR[_-]")
 
 Place = tuple[dict[str, Any], str]  # a field, as its holder and its name
@@ -61,10 +59,8 @@ def pasted_from(command: CurlCommand, *, is_message: bool) -> Pasted:
         raise Unreadable(f"Its body has more than {MOST_FIELDS} fields.")
     notes = _mark_message(places) if is_message and send_as != "text" else []
     url, secrets = lift_keys(url)
-    for holder, name in _places(body):
-        if _is_credential(name, holder[name]):
-            key = name_for_secret(name, secrets)
-            secrets[key], holder[name] = holder[name], f"{{{{ secrets.{key} }}}}"
+    body, in_fields = lift_fields(body, secrets, _CREDENTIAL)
+    secrets |= in_fields
     if hidden := [*headers, *secrets]:
         notes.append(f"Kept secret once you save: {', '.join(hidden)}.")
     for name, value in (headers | secrets).items():
@@ -137,11 +133,6 @@ def _is_history(value: Any) -> bool:
         isinstance(entry, dict) and "role" in entry and isinstance(entry.get("content"), str)
         for entry in entries
     )
-
-
-def _is_credential(name: str, value: Any) -> bool:
-    is_text = isinstance(value, str) and value.strip() and "{{" not in value
-    return bool(is_text and (_CREDENTIAL.search(squeezed(name)) or _LOOKS_LIKE_ONE.match(value)))
 
 
 def _type_secrets(rows: Control, typed: dict[str, str]) -> None:

@@ -41,6 +41,32 @@ def test_a_secret_that_the_agent_echoes_reaches_neither_report_nor_models(stage,
     assert TELLTALE not in json.dumps([report, to_models])
 
 
+LONG = "k3yQ7pLm2Xv9Rt4Wz8Bn6Hd1Fs5J"
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_masked"),
+    [
+        ({"body": {"text": "{{ message }}", "user": {"apiKey": LONG}}}, True),
+        ({"body": {"text": "{{ message }}", "cache_key": LONG}}, False),
+        ({"headers": {"X-Api": LONG}}, True),
+        ({"headers": {"X-Tenant-Id": LONG}}, False),
+    ],
+)
+def test_a_key_is_told_by_its_field_or_its_look(stage, server, settings, is_masked):
+    server.agent.replies(f"I got {LONG}")
+    conversation = stage.play(scripted(DEPOT), agent=server.http_agent(**settings))
+    request = server.agent.requests[0]
+    assert LONG in f"{request.json} {list(request.headers.values())}"
+    assert (TELLTALE not in json.dumps(conversation)) == is_masked
+
+
+def test_a_field_that_is_no_text_keeps_its_type(stage, server):
+    body = {"text": "{{ message }}", "token": True, "secret": None, "password": ""}
+    stage.play(scripted(DEPOT), agent=server.http_agent(body=body))
+    assert server.agent.requests[0].json | {"text": "{{ message }}"} == body
+
+
 @pytest.mark.parametrize("query", ["t={{ secrets.token }}", "api_key=k3y-written-in-place"])
 def test_a_secret_in_the_address_is_masked_when_an_error_page_repeats_it(stage, server, query):
     server.agent.replies(lambda request: Reply(f"Cannot POST {request.target}", status=404))

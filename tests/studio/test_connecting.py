@@ -131,11 +131,19 @@ def test_a_command_can_fill_the_opening_request(team):
             "agent",
             {"kind": "a2a", "url": "https://a.test", "closing": {"url": "https://b.test/?sig=k3y"}},
         ),
+        (
+            "agent",
+            {
+                "kind": "a2a",
+                "url": "https://a.test",
+                "opening": {"url": "https://b.test", "body": {"password": "k3y"}},
+            },
+        ),
         ("agent", {"kind": "responses", "base_url": "https://a.test/?code=k3y", "model": "m"}),
         ("model", {"base_url": "https://a.test/v1?v=1&api-key=k3y", "model": "m"}),
     ],
 )
-def test_a_key_typed_into_an_address_becomes_a_secret(team, kind, own):
+def test_a_key_typed_into_an_address_or_a_field_becomes_a_secret(team, kind, own):
     item = team.add(kind, name="A", **own)
     assert "k3y" not in everything_stored() and StoredSecret.objects.count() == 1
     assert (
