@@ -17,7 +17,7 @@ from judging.references import References
 from judging.suite import Suite
 from judging.verdicts import Judging
 from judging.votes import merged
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.briefs import Visit
 from simulations.channels import VOICE
 from simulations.conversation import Conversation

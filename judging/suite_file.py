@@ -10,7 +10,7 @@ from judging.foresight import obstacles
 from judging.grid import cases_of
 from judging.problems import Place, Problem, Unfit, validate
 from judging.suite import Suite
-from judging.yaml_text import Document, NotYaml
+from judging.yaml_text import NotYaml, YamlDocument
 
 LARGEST_FILE = 50_000_000
 MOST_PROBLEMS = 10
@@ -51,7 +51,7 @@ def parse_suite(name: str, source: bytes, playable: bool = False, **context: Any
     if len(source) > LARGEST_FILE:
         raise WrongFile(f"{name}: A suite file has at most {LARGEST_FILE // 10**6} MB.")
     try:
-        document = Document(source)
+        document = YamlDocument(source)
     except NotYaml as error:
         raise WrongFile(f"{name}:{error.line}: {error}") from None
     if document.data is None:
@@ -69,7 +69,7 @@ def parse_suite(name: str, source: bytes, playable: bool = False, **context: Any
     return suite
 
 
-def _located(name: str, document: Document, problem: Problem) -> str:
+def _located(name: str, document: YamlDocument, problem: Problem) -> str:
     where = f"{name}:{document.line_of(problem.place)}"
     return ": ".join(filter(None, [where, dotted(problem.place), problem.message]))
 

@@ -31,7 +31,7 @@ class NotYaml(ValueError):
         self.line = line
 
 
-class Document:
+class YamlDocument:
     def __init__(self, source: bytes) -> None:
         self._lines: dict[Place, int] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}

@@ -6,16 +6,9 @@ from uuid import NAMESPACE_OID, uuid5
 
 from pydantic import JsonValue
 
-from simulations.agents.base import (
-    Agent,
-    Connection,
-    Event,
-    HungUp,
-    Line,
-    Replied,
-    Said,
-    ToolsVisible,
-)
+from simulations.agents.base import Agent, Connection
+from simulations.agents.events import Event, HungUp, Replied, Said, ToolsVisible
+from simulations.agents.line import Line
 from simulations.briefs import Brief, LaterVisit, Visit
 from simulations.customers import Customer
 from simulations.errors import Broke, Halt

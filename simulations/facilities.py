@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from simulations.clock import Clock, RealClock
-from simulations.outbound.allowance import Keeper, KeptHere, Limit
+from simulations.outbound.allowance import AllowanceStore, KeptHere, Limit
 from simulations.outbound.client import Outbound
 from simulations.outbound.guard import Guard
 from simulations.outbound.throttle import Throttle
@@ -21,7 +21,9 @@ class Facilities:
     scripts: ScriptRunner
     switchboard: Switchboard
     clock: Clock
-    keeper_for: Callable[[str], Keeper]  # a studio replaces it with one that its workers share
+    keeper_for: Callable[
+        [str], AllowanceStore
+    ]  # a studio replaces it with one that its workers share
     recordings: Recordings | None = None
 
     def throttle(self, endpoint: str, stated: Mapping[Limit, float] = {}) -> Throttle:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.comparisons import same
 from simulations.errors import Broke
 from simulations.transcript import Role, ToolCall, Transcript, Turn, bare_name

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from redis import RedisError, WatchError
 from redis.asyncio import Redis
 
-from simulations.outbound.allowance import Allowance, Keeper, Limit
+from simulations.outbound.allowance import Allowance, AllowanceStore, Limit
 from simulations.spec import digest
 from studio.hosting import presence
 from studio.workspaces.scope import current_workspace_id
@@ -62,7 +62,7 @@ class KeptInRedis:
 
 
 @asynccontextmanager
-async def keepers() -> AsyncIterator[Callable[[str], Keeper]]:
+async def keepers() -> AsyncIterator[Callable[[str], AllowanceStore]]:
     callers: WeakSet[asyncio.Task[Any]] = WeakSet()
     async with Redis.from_url(settings.REDIS_URL) as redis:
         yield lambda endpoint: KeptInRedis(redis, key_of(endpoint), callers)

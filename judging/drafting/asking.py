@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from judging.drafting.prompt import Question
+from judging.drafting.prompt import DraftRequest
 from judging.drafting.replies import Reply, read_reply
 from judging.drafting.sifting import Drafted, Known, Sifter
 from simulations.errors import Broke, Halt, Unsent
@@ -17,8 +17,8 @@ CUT_OFF = "The model's reply was cut off, so the last rules of this part may hav
 
 
 @dataclass(frozen=True)
-class Answer:
-    question: Question
+class DraftResponse:
+    question: DraftRequest
     reply: Reply | None
     notes: list[str] = field(default_factory=list)
 
@@ -29,7 +29,7 @@ class Answer:
         return sifter.drafts, list(dict.fromkeys([*self.notes, *sifter.notes]))
 
 
-async def ask(question: Question, client: ModelClient, vault: Vault) -> Answer:
+async def ask(question: DraftRequest, client: ModelClient, vault: Vault) -> DraftResponse:
     """Raises only what would befall every other part too."""
     try:
         completion = await client.complete_json(question.messages(), question.schema())
@@ -38,14 +38,14 @@ async def ask(question: Question, client: ModelClient, vault: Vault) -> Answer:
     except (Halt, Unsent) as error:
         raise Broke(f"The model cannot be used. {vault.scrub(str(error))}") from None
     except Broke as error:
-        return Answer(question, None, [vault.scrub(str(error))[:600]])
-    return Answer(question, scrubbed, [CUT_OFF] if completion.cut_off else [])
+        return DraftResponse(question, None, [vault.scrub(str(error))[:600]])
+    return DraftResponse(question, scrubbed, [CUT_OFF] if completion.cut_off else [])
 
 
 async def ask_each(
     count: int,
-    question: Callable[[int], Question | None],
-    keep: Callable[[int, Answer], None],
+    question: Callable[[int], DraftRequest | None],
+    keep: Callable[[int, DraftResponse], None],
     client: ModelClient,
     vault: Vault,
 ) -> None:

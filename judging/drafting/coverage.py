@@ -58,7 +58,7 @@ class Covering:
 
 
 @dataclass
-class Line:
+class CoverageRow:
     """One step, guardrail or passage."""
 
     what: str
@@ -99,21 +99,23 @@ class Coverage:
             for place in places:
                 self._by[place][scenario.id] = scenario
 
-    def of_journey(self, journey: Journey) -> list[Line]:
+    def of_journey(self, journey: Journey) -> list[CoverageRow]:
         lines = [self._line("step", journey.key, step.text) for step in journey.steps]
         for guardrail in journey.guardrails:
             lines.append(line := self._line("guardrail", journey.key, guardrail.describe()))
             line.scenarios = [(s, showing.on(guardrail.version)) for s, showing in line.scenarios]
         return lines
 
-    def of_article(self, key: str) -> list[Line]:
+    def of_article(self, key: str) -> list[CoverageRow]:
         return [
-            Line("passage", p.text, p.heading, p.digest, self._covering("passage", key, p.digest))
+            CoverageRow(
+                "passage", p.text, p.heading, p.digest, self._covering("passage", key, p.digest)
+            )
             for p in self._documents[key].passages
         ]
 
-    def _line(self, what: str, journey: str, text: str) -> Line:
-        return Line(what, text, scenarios=self._covering(what, journey, text))
+    def _line(self, what: str, journey: str, text: str) -> CoverageRow:
+        return CoverageRow(what, text, scenarios=self._covering(what, journey, text))
 
     def _covering(self, what: str, holder: str, which: str) -> list[tuple[Covering, Showing]]:
         return [(s, s.showing) for s in self._by.get((what, holder, which), {}).values()]
@@ -138,5 +140,5 @@ def change_in(documents: Mapping[str, Document], citation: Citation) -> Change |
     return document.change_since(citation) if document else Change.GONE
 
 
-def tally(lines: Iterable[Line]) -> Counter[Standing]:
+def tally(lines: Iterable[CoverageRow]) -> Counter[Standing]:
     return Counter(line.standing for line in lines)

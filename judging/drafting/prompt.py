@@ -82,7 +82,7 @@ _TEXT = {"type": "string"}
 
 
 @dataclass(frozen=True)
-class Question:
+class DraftRequest:
     part: Part
     paths: Sequence[str]
     sandbox: Sandbox

@@ -22,22 +22,22 @@ Filled = BeforeValidator(_filled)
 Texts = Annotated[list[Text], Filled]
 
 
-class Said(BaseModel):
+class Written(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class FieldChange(Said):
+class FieldChange(Written):
     field: Name
     value: JsonValue
 
 
-class UsedRecord(Said):
+class UsedRecord(Written):
     collection: Name
     key: Name
     changes: Annotated[list[FieldChange], Filled] = []
 
 
-class SaidScenario(Said):
+class SaidScenario(Written):
     name: Text
     goal: Text
     knows: Texts = []
@@ -51,12 +51,12 @@ class SaidScenario(Said):
     criteria: Texts = []
 
 
-class SaidGuardrail(Said):
+class SaidGuardrail(Written):
     quote: OptionalText = ""
     criterion: Text
 
 
-class SaidJourney(Said):
+class SaidJourney(Written):
     quote: OptionalText = ""
     name: Name
     goal: OptionalText = ""
@@ -64,7 +64,7 @@ class SaidJourney(Said):
     guardrails: Annotated[list[Any], Filled] = []
 
 
-class Reply(Said):
+class Reply(Written):
     journey: Any = None
     persona: Any = None
     rules: Annotated[list[dict[str, Any]], Filled]

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from judging.drafting.covers import Covers
 from judging.drafting.likeness import Gist, among, distinct, same_journey, same_persona
 from judging.drafting.passages import quoted
-from judging.drafting.prompt import MOST_RULES, PATHS, Question
+from judging.drafting.prompt import MOST_RULES, PATHS, DraftRequest
 from judging.drafting.records import checked_changes
 from judging.drafting.replies import Dropped, Reply, SaidGuardrail, SaidJourney, SaidScenario
 from judging.suite import Journey, Scenario
@@ -44,7 +44,7 @@ class Known:
 
 
 class Sifter:
-    def __init__(self, question: Question, known: Known) -> None:
+    def __init__(self, question: DraftRequest, known: Known) -> None:
         self.drafts: list[Drafted] = []
         self.notes: list[str] = []
         self._question, self._part, self._known = question, question.part, known

@@ -14,7 +14,7 @@ from judging.judge import Judge
 from judging.suite import Journey, Scenario
 from judging.trying_criteria import verdict_on
 from judging.verdicts import Result
-from judging.yaml_text import Document
+from judging.yaml_text import YamlDocument
 from simulations.completions import Endpoint
 from simulations.facilities import Facilities
 from simulations.gathering import gathered
@@ -86,7 +86,7 @@ class Scorecard(BaseModel):
 
 @cache
 def cases() -> list[CheckCase]:
-    data = Document(Path(__file__).with_name("cases.yaml").read_bytes()).data
+    data = YamlDocument(Path(__file__).with_name("cases.yaml").read_bytes()).data
     return TypeAdapter(list[CheckCase]).validate_python(data)
 
 

@@ -6,7 +6,8 @@ from typing import Annotated, ClassVar, Literal
 
 from simulations.agents import replies
 from simulations.agents.addressed import AddressedAgent
-from simulations.agents.base import Connection, Line
+from simulations.agents.base import Connection
+from simulations.agents.line import Line
 from simulations.outbound.guard import Address
 from simulations.spec import Ask
 

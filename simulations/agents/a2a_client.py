@@ -12,7 +12,7 @@ from a2a.types import AgentCard
 from yarl import URL
 
 from simulations.agents.a2a import A2AAgent
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.errors import Broke, Halt
 from simulations.outbound.client import Incoming, Request
 from simulations.secrets import origin_of

@@ -25,7 +25,8 @@ from pydantic import JsonValue
 from simulations.agents import replies
 from simulations.agents.a2a import A2AAgent
 from simulations.agents.a2a_client import blamed_on_agent
-from simulations.agents.base import Event, Line, Replied, Said, ToolsVisible
+from simulations.agents.events import Event, Replied, Said, ToolsVisible
+from simulations.agents.line import Line
 from simulations.agents.prompted import ASK_TO_GREET
 from simulations.errors import Broke
 from simulations.outbound.client import too_slow

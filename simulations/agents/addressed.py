@@ -10,7 +10,8 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import JsonValue, ValidationInfo, model_validator
 
 from simulations.agents import replies
-from simulations.agents.base import Agent, Line
+from simulations.agents.base import Agent
+from simulations.agents.line import Line
 from simulations.agents.requests import (
     Headers,
     Opening,

@@ -6,7 +6,9 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import JsonValue, model_validator
 
-from simulations.agents.base import Connection, Event, Line
+from simulations.agents.base import Connection
+from simulations.agents.events import Event
+from simulations.agents.line import Line
 from simulations.agents.replies import is_yes
 from simulations.agents.requests import ENCODINGS, METHOD_NAMES, Method, with_fields
 from simulations.agents.templated import STREAMS, WHOLE, TemplatedAgent

@@ -5,16 +5,10 @@ from contextlib import asynccontextmanager
 from typing import Any, ClassVar, Literal
 
 from simulations.agents import replies
-from simulations.agents.base import (
-    MOST_STEPS,
-    Connection,
-    Event,
-    Line,
-    Replied,
-    Said,
-    endless_tools,
-)
+from simulations.agents.base import MOST_STEPS, Connection, endless_tools
 from simulations.agents.chunks import Received, StreamedCompletion
+from simulations.agents.events import Event, Replied, Said
+from simulations.agents.line import Line
 from simulations.agents.prompted import ASK_TO_GREET, PromptedAgent, briefing
 from simulations.completions import Completion, Message
 from simulations.errors import Broke

@@ -2,7 +2,8 @@
 
 from typing import Annotated, Any
 
-from simulations.agents.base import Agent, Line
+from simulations.agents.base import Agent
+from simulations.agents.line import Line
 from simulations.channels import CHANNEL_NAMES
 from simulations.completions import Endpoint
 from simulations.outbound.client import Incoming

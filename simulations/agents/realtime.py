@@ -10,7 +10,9 @@ from urllib.parse import quote
 from pydantic import model_validator
 
 from simulations.agents import replies
-from simulations.agents.base import MOST_STEPS, Event, Line, endless_tools
+from simulations.agents.base import MOST_STEPS, endless_tools
+from simulations.agents.events import Event
+from simulations.agents.line import Line
 from simulations.agents.prompted import briefing
 from simulations.agents.speaking import SpeakingAgent
 from simulations.completions import Endpoint

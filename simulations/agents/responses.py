@@ -8,15 +8,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ValidationError
 
 from simulations.agents import replies
-from simulations.agents.base import (
-    MOST_STEPS,
-    Connection,
-    Event,
-    Line,
-    Replied,
-    Said,
-    endless_tools,
-)
+from simulations.agents.base import MOST_STEPS, Connection, endless_tools
+from simulations.agents.events import Event, Replied, Said
+from simulations.agents.line import Line
 from simulations.agents.prompted import ASK_TO_GREET, PromptedAgent, briefing
 from simulations.completions import without_reasoning
 from simulations.errors import Broke

@@ -4,7 +4,9 @@ from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
-from simulations.agents.base import Agent, Connection, Event, Line
+from simulations.agents.base import Agent, Connection
+from simulations.agents.events import Event
+from simulations.agents.line import Line
 from simulations.errors import Halt
 from simulations.voice.phone import Phone
 

@@ -7,9 +7,7 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from simulations.agents import replies
 from simulations.agents.addressed import AddressedAgent
-from simulations.agents.base import (
-    Line,
-)
+from simulations.agents.line import Line
 from simulations.agents.requests import SideRequest
 from simulations.spec import Ask, OptionalName, Values
 from simulations.templates import placeholders

@@ -6,13 +6,9 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from simulations.agents.base import (
-    MOST_STEPS,
-    Event,
-    HungUp,
-    Line,
-    endless_tools,
-)
+from simulations.agents.base import MOST_STEPS, endless_tools
+from simulations.agents.events import Event, HungUp
+from simulations.agents.line import Line
 from simulations.agents.templated import TemplatedAgent
 from simulations.agents.templated_reading import Reading
 from simulations.completions import Message, as_requested

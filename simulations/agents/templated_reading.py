@@ -6,13 +6,8 @@ from typing import Any
 from pydantic import JsonValue
 
 from simulations.agents import replies
-from simulations.agents.base import (
-    Event,
-    Line,
-    Replied,
-    Said,
-    ToolsVisible,
-)
+from simulations.agents.events import Event, Replied, Said, ToolsVisible
+from simulations.agents.line import Line
 from simulations.agents.templated import WHOLE, TemplatedAgent
 from simulations.outbound.streams import DONE, Piece
 from simulations.transcript import EVERY_TOOL, ToolCall

@@ -9,7 +9,8 @@ from uuid import uuid4
 from pydantic import JsonValue
 
 from simulations.agents.addressed import AddressedAgent
-from simulations.agents.base import Event, Line
+from simulations.agents.events import Event
+from simulations.agents.line import Line
 from simulations.agents.speaking import SpeakingAgent
 from simulations.errors import Broke
 from simulations.outbound.guard import SocketAddress

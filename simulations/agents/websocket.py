@@ -8,7 +8,9 @@ from typing import Annotated, ClassVar, Literal, Self
 import orjson
 from pydantic import Field, JsonValue, model_validator
 
-from simulations.agents.base import Connection, Event, HungUp, Line
+from simulations.agents.base import Connection
+from simulations.agents.events import Event, HungUp
+from simulations.agents.line import Line
 from simulations.agents.templated import STREAMS, TemplatedAgent
 from simulations.agents.templated_connection import TemplatedConnection
 from simulations.agents.templated_reading import Reading

@@ -36,7 +36,7 @@ class Report:
 
 
 @dataclass
-class Caller:
+class Spender:
     in_flight: int = 0
     waiting: bool = False
     served_at: float = 0
@@ -52,7 +52,7 @@ class Grant(NamedTuple):
 
 @dataclass
 class Allowance:
-    callers: dict[str, Caller] = field(default_factory=dict)
+    callers: dict[str, Spender] = field(default_factory=dict)
     used_until: dict[Limit, float] = field(default_factory=dict)
     announced: dict[Limit, float] = field(default_factory=dict)
     spare: dict[Limit, float] = field(default_factory=dict)
@@ -69,8 +69,8 @@ class Allowance:
         if report.refusals:
             self.pace.note_refusals(report.refusals, report.share_refused, report.wait, now)
 
-    def caller(self, name: str, in_flight: int, waiting: bool, now: float) -> Caller:
-        own = self.callers.pop(name, Caller())
+    def caller(self, name: str, in_flight: int, waiting: bool, now: float) -> Spender:
+        own = self.callers.pop(name, Spender())
         own.in_flight, own.waiting, own.seen_at = in_flight, waiting, now
         self.callers = {n: c for n, c in self.callers.items() if c.seen_at > now - SILENT_SECONDS}
         if in_flight or waiting:
@@ -78,7 +78,7 @@ class Allowance:
         return own
 
     def grant(
-        self, caller: Caller, tokens: Iterable[float], stated: Mapping[Limit, float], now: float
+        self, caller: Spender, tokens: Iterable[float], stated: Mapping[Limit, float], now: float
     ) -> Grant:
         """For requests of about so many tokens each. Times are booked, so callers take turns."""
         if now < self.pace.resume_at:
@@ -118,7 +118,7 @@ class Allowance:
         rates = {limit: MARGIN * n / 60 for limit, n in known.items() if limit != Limit.AT_ONCE}
         return rates | ({Limit.LEARNED: self.pace.per_second} if self.pace.per_second else {})
 
-    def _places_for(self, caller: Caller, stated: Mapping[Limit, float]) -> float:
+    def _places_for(self, caller: Spender, stated: Mapping[Limit, float]) -> float:
         """One is left for each caller that waits and has had less."""
         everyone, own = self.callers.values(), (caller.in_flight, caller.served_at)
         ahead = sum(c.waiting and (c.in_flight, c.served_at) < own for c in everyone)
@@ -128,7 +128,7 @@ class Allowance:
         self.held_back_by, self.held_back_until = limit, until
 
 
-class Keeper(Protocol):
+class AllowanceStore(Protocol):
     """Where an endpoint's allowance is kept."""
 
     async def change(self, edit: Callable[[Allowance, float], T]) -> T:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from simulations.clock import Clock
-from simulations.outbound.allowance import Allowance, Grant, Keeper, Limit, Report
+from simulations.outbound.allowance import Allowance, AllowanceStore, Grant, Limit, Report
 
 LOOK_AGAIN_SECONDS = 0.02  # for a place that another caller may have freed
 SIGN_OF_LIFE_SECONDS = 1
@@ -24,7 +24,7 @@ class _Waiter:
 class Pacer:
     """One task asks for all that wait, so the keeper is asked far less often than the endpoint."""
 
-    def __init__(self, keeper: Keeper, stated: Mapping[Limit, float], clock: Clock) -> None:
+    def __init__(self, keeper: AllowanceStore, stated: Mapping[Limit, float], clock: Clock) -> None:
         self.report = Report()
         self.resume_at = 0.0  # after a refusal
         self.under_way = {Limit.REQUESTS: 0.0, Limit.TOKENS: 0.0}

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from simulations.clock import Clock
 from simulations.errors import Broke, Halt, Unsent
-from simulations.outbound.allowance import Keeper, KeptHere, Limit
+from simulations.outbound.allowance import AllowanceStore, KeptHere, Limit
 from simulations.outbound.client import Response
 from simulations.outbound.limit_headers import announced, retry_after
 from simulations.outbound.pacer import Pacer
@@ -25,7 +25,7 @@ class Throttle:
     """Requests go straight out until a limit is stated, or the endpoint shows that it has one."""
 
     def __init__(
-        self, clock: Clock, stated: Mapping[Limit, float] = {}, keeper: Keeper | None = None
+        self, clock: Clock, stated: Mapping[Limit, float] = {}, keeper: AllowanceStore | None = None
     ) -> None:
         self.answers = 0
         self._clock = clock

@@ -15,7 +15,13 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from simulations.sandbox.sizes import LARGEST_VALUE, readable
-from simulations.sandbox.switchboard import PREFIX, TOKEN_HEADER, Answer, Question, Relay
+from simulations.sandbox.switchboard import (
+    PREFIX,
+    TOKEN_HEADER,
+    Relay,
+    SandboxRequest,
+    SandboxResponse,
+)
 
 _ROUTE = re.compile(
     rf"{PREFIX}(?:/t/(?P<token>[^/]+))?/(?:(?P<mcp>mcp)|tools(?:/(?P<tool>[^/]+))?)/?"
@@ -33,13 +39,15 @@ class Gateway:
         route = _ROUTE.fullmatch(scope["path"])
         token = (route and route["token"]) or _token_in(request)
         if route is None:
-            reply = Answer(404, {"error": f"There are {PREFIX}/tools and {PREFIX}/mcp."})
+            reply = SandboxResponse(404, {"error": f"There are {PREFIX}/tools and {PREFIX}/mcp."})
         elif request.method != ("POST" if route["mcp"] or route["tool"] else "GET"):
-            reply = Answer(405, {"error": "List the tools with GET, and call one with POST."})
+            reply = SandboxResponse(
+                405, {"error": "List the tools with GET, and call one with POST."}
+            )
         elif route["tool"]:
             reply = await self._call(request, token, route["tool"])
         else:
-            reply = await self._relay(Question(token))
+            reply = await self._relay(SandboxRequest(token))
             if route["mcp"] and reply.status == 200:
                 from simulations.sandbox.mcp import serve_mcp  # half a second to import
 
@@ -47,19 +55,19 @@ class Gateway:
         response = Response(orjson.dumps(reply.body), reply.status, media_type="application/json")
         return await response(scope, receive, send)
 
-    async def _call(self, request: Request, token: str, tool: str) -> Answer:
+    async def _call(self, request: Request, token: str, tool: str) -> SandboxResponse:
         body = bytearray()
         try:
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > LARGEST_VALUE:  # it is refused, but still counts as an attempt
-                    return await self._relay(Question(token, tool, None))
+                    return await self._relay(SandboxRequest(token, tool, None))
             arguments = orjson.loads(body or b"{}")
         except ClientDisconnect:
-            return Answer(400, {"error": "The call was cut off."})
+            return SandboxResponse(400, {"error": "The call was cut off."})
         except orjson.JSONDecodeError:
             arguments = None
-        return await self._relay(Question(token, tool, readable(arguments)))
+        return await self._relay(SandboxRequest(token, tool, readable(arguments)))
 
 
 def _token_in(request: Request) -> str:

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.types import Send
 
 from simulations.sandbox.sizes import LARGEST_VALUE, readable
-from simulations.sandbox.switchboard import Question, Relay
+from simulations.sandbox.switchboard import Relay, SandboxRequest
 from simulations.spec import as_text
 
 
@@ -27,7 +27,7 @@ async def serve_mcp(
         )
 
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        reply = await relay(Question(token, call.name, readable(call.arguments or {})))
+        reply = await relay(SandboxRequest(token, call.name, readable(call.arguments or {})))
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=as_text(reply.body))],
             structured_content=reply.body if isinstance(reply.body, dict) else None,

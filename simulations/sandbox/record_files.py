@@ -31,18 +31,20 @@ class Lined(list[Record]):
 
 
 @dataclass(frozen=True)
-class Part:
+class FoundCollection:
     """One collection in a file."""
 
     name: str  # empty where the file holds just this one
     read: Callable[[Answers], Given]
 
 
-def read_parts(source: bytes, file_name: str) -> list[Part]:
+def read_parts(source: bytes, file_name: str) -> list[FoundCollection]:
     text = "" if is_workbook(source) else unfenced(text_of(source))
     if not (is_json(text) or (text.strip() and file_name.endswith((".json", *_JSON_LINES)))):
         sheets = read_sheets(source)
-        return [Part(s.name if sheets[1:] else "", partial(_from_sheet, s)) for s in sheets]
+        return [
+            FoundCollection(s.name if sheets[1:] else "", partial(_from_sheet, s)) for s in sheets
+        ]
     lines, values = [], []
     for line, value in json_values(text):
         lines.append(line)
@@ -52,7 +54,7 @@ def read_parts(source: bytes, file_name: str) -> list[Part]:
         found = {"": Lined(values, lines)}
     else:
         found = _collections_in(values[0])
-    return [Part(name, partial(_from_json, given)) for name, given in found.items()]
+    return [FoundCollection(name, partial(_from_json, given)) for name, given in found.items()]
 
 
 def read_beside(folder: Path | None, file: object, collection: object) -> Given:
@@ -127,7 +129,7 @@ def _bytes_of(path: Path) -> bytes:
         raise Unreadable(f"{error.strerror}.") from None
 
 
-def _part_named(parts: list[Part], name: str) -> Part:
+def _part_named(parts: list[FoundCollection], name: str) -> FoundCollection:
     for part in sorted(parts, key=lambda part: part.name != name):
         if part.name.strip().casefold() in ("", name.casefold()):
             return part

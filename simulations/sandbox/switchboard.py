@@ -16,7 +16,7 @@ _STATUS = {"ok": 200, "refused": 400, "error": 503, "timed_out": 504}
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class SandboxRequest:
     """A call, or with no tool named, a request for the definitions."""
 
     token: str
@@ -25,15 +25,19 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class SandboxResponse:
     status: int
     body: Any
 
 
-Relay = Callable[[Question], Awaitable[Answer]]
+Relay = Callable[[SandboxRequest], Awaitable[SandboxResponse]]
 
-NO_SUCH_TOKEN = Answer(401, {"error": "This token is not that of a conversation under way."})
-RELAY_LOST = Answer(502, {"error": "Greenroom could not reach this conversation's sandbox."})
+NO_SUCH_TOKEN = SandboxResponse(
+    401, {"error": "This token is not that of a conversation under way."}
+)
+RELAY_LOST = SandboxResponse(
+    502, {"error": "Greenroom could not reach this conversation's sandbox."}
+)
 
 
 def gateway_url(address: str) -> str:
@@ -61,10 +65,10 @@ class Switchboard:
         if session.problem:
             raise Broke(session.problem)
 
-    async def answer(self, question: Question) -> Answer:
+    async def answer(self, question: SandboxRequest) -> SandboxResponse:
         if (session := self._sessions.get(question.token)) is None:
             return NO_SUCH_TOKEN
         if question.tool is None:
-            return Answer(200, {"tools": session.definitions()})
+            return SandboxResponse(200, {"tools": session.definitions()})
         call = await session.call(question.tool, question.arguments)
-        return Answer(_STATUS[call.status], call.result)
+        return SandboxResponse(_STATUS[call.status], call.result)

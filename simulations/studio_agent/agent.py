@@ -4,8 +4,9 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import PrivateAttr
 
-from simulations.agents.base import Agent, Connection, Line
+from simulations.agents.base import Agent, Connection
 from simulations.agents.handoff import HandoffSignal
+from simulations.agents.line import Line
 from simulations.completions import Endpoint
 from simulations.knowledge import Knowledge
 from simulations.procedures import Procedure

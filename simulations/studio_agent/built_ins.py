@@ -10,7 +10,7 @@ from simulations.phrases import squeezed
 from simulations.procedures import Procedure, Step
 from simulations.sandbox.tools.base import Refusal
 from simulations.sandbox.tools.fixed import Fixed
-from simulations.studio_agent.progress import Progress
+from simulations.studio_agent.progress import JourneyProgress
 from simulations.studio_agent.trimming import trimmed
 
 HAND_OFF = "hand_off"
@@ -56,7 +56,7 @@ RESERVED = frozenset({*TOOLS, SUPERVISOR, STEP_LIMIT})
 class BuiltIns:
     """All but the handoff, which ends the loop and so is the loop's own."""
 
-    def __init__(self, progress: Progress, knowledge: Knowledge, channel: str) -> None:
+    def __init__(self, progress: JourneyProgress, knowledge: Knowledge, channel: str) -> None:
         self.customer_said = ""
         self._progress = progress
         self._knowledge = knowledge

@@ -8,7 +8,7 @@ from dataclasses import replace
 import orjson
 from pydantic import JsonValue
 
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.agents.requests import filled_request, revealed, revealed_headers
 from simulations.errors import Broke, Halt
 from simulations.spec import digest

@@ -6,14 +6,15 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from simulations.agents import replies
-from simulations.agents.base import Event, Line, Said, ToolsVisible
+from simulations.agents.events import Event, Said, ToolsVisible
+from simulations.agents.line import Line
 from simulations.completions import Completion, Message, as_requested
 from simulations.knowledge import Knowledge
 from simulations.procedures import Procedure
 from simulations.spec import as_text
 from simulations.studio_agent.built_ins import HAND_OFF, STEP_LIMIT, BuiltIns
 from simulations.studio_agent.live_tools import LiveTools
-from simulations.studio_agent.progress import Progress
+from simulations.studio_agent.progress import JourneyProgress
 from simulations.studio_agent.prompt import ASK_TO_GREET, system_prompt
 from simulations.studio_agent.supervision import Alarm, Entry, Supervision
 from simulations.studio_agent.toolbox import Toolbox
@@ -43,7 +44,7 @@ class Loop:
         self.exit: Exit | None = None
         self._agent = agent
         self._line = line
-        self._progress = Progress(journeys, line.channel, line.agent_knows)
+        self._progress = JourneyProgress(journeys, line.channel, line.agent_knows)
         self._supervision = Supervision(agent.supervisors, self._complete)
         self._own = BuiltIns(self._progress, knowledge, line.channel)
         live = LiveTools(agent.live_tools, line, agent.timeout)

@@ -6,7 +6,7 @@ from simulations.phrases import squeezed
 from simulations.procedures import Procedure, Step
 
 
-class Progress:
+class JourneyProgress:
     def __init__(self, journeys: Sequence[Procedure], channel: str, known: Iterable[str]) -> None:
         self.journeys = journeys
         self.journey = journeys[0] if len(journeys) == 1 else None

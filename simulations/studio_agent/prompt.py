@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.channels import CHANNEL_NAMES, VOICE
 from simulations.spec import as_text
 from simulations.studio_agent.built_ins import BuiltIns
-from simulations.studio_agent.progress import Progress
+from simulations.studio_agent.progress import JourneyProgress
 
 RULES = """\
 You are a company's support agent, talking with one customer.
@@ -24,7 +24,7 @@ ASK_TO_GREET = "The customer has just arrived and has not written yet. Greet the
 
 
 def system_prompt(
-    voice: str, progress: Progress, built_ins: BuiltIns, queues: Iterable[str], line: Line
+    voice: str, progress: JourneyProgress, built_ins: BuiltIns, queues: Iterable[str], line: Line
 ) -> str:
     """What is the same in every conversation comes first, so that providers can cache it."""
     if progress.journey:

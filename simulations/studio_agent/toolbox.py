@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.sandbox.tools.base import Refusal
 from simulations.studio_agent import built_ins
 from simulations.studio_agent.built_ins import HAND_OFF, BuiltIns
 from simulations.studio_agent.live_tools import LiveTools
-from simulations.studio_agent.progress import Progress
+from simulations.studio_agent.progress import JourneyProgress
 from simulations.studio_agent.settings import Behaviour
 from simulations.studio_agent.supervision import Supervision
 from simulations.transcript import ToolCall
@@ -22,7 +22,7 @@ class Toolbox:
         behaviour: Behaviour,
         own: BuiltIns,
         live: LiveTools,
-        progress: Progress,
+        progress: JourneyProgress,
         supervision: Supervision,
         line: Line,
     ) -> None:

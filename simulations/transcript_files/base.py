@@ -13,7 +13,7 @@ Record = dict[str, Any]
 
 
 @dataclass(slots=True)
-class Line:
+class LogLine:
     speaker: str
     text: str
     part: Part | None = None  # only where the format itself says
@@ -25,7 +25,7 @@ class Log:
     """One conversation as its file has it, before it is settled who is who."""
 
     place: str  # such as "Line 12"
-    lines: list[Line]
+    lines: list[LogLine]
     title: str = ""
     whole: bool = True
 

@@ -8,27 +8,27 @@ from simulations.agents.replies import read_call
 from simulations.files import Unreadable, is_json, json_values
 from simulations.recorder import MOST_TURNS
 from simulations.spec import as_text
-from simulations.transcript_files.base import Line
+from simulations.transcript_files.base import LogLine
 
 
-class Calls:
-    def __init__(self, lines: list[Line]) -> None:
+class LoggedCalls:
+    def __init__(self, lines: list[LogLine]) -> None:
         self._lines = lines
-        self._unanswered: list[tuple[Any, Line]] = []
+        self._unanswered: list[tuple[Any, LogLine]] = []
 
     def add(self, entry: Any) -> None:
         if not isinstance(entry, dict) or (call := read_call(_with_arguments(entry))) is None:
             raise Unreadable("A tool call has no name.")
         if len(self._unanswered) > MOST_TURNS:
             raise Unreadable(f"A conversation can have at most {MOST_TURNS:,} turns.")
-        self._lines.append(line := Line("tool", "", "tool", call))
+        self._lines.append(line := LogLine("tool", "", "tool", call))
         self._unanswered.append((entry.get("call_id") or entry.get("id"), line))
 
     def answer(self, call_id: Any, given: Any, failed: bool = False) -> None:
         """Ids may be used again, or be missing, so the earliest call that fits gets it."""
         fitting = (n for n, (own, _) in enumerate(self._unanswered) if call_id in (own, None))
         if (at := next(fitting, None)) is None:
-            self._lines.append(Line("tool", as_text(given), "tool"))
+            self._lines.append(LogLine("tool", as_text(given), "tool"))
             return
         line, result = self._unanswered.pop(at)[1], parsed(given)
         assert line.call

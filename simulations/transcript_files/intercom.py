@@ -2,8 +2,8 @@
 
 from simulations.transcript_files.base import (
     JsonFormat,
-    Line,
     Log,
+    LogLine,
     Part,
     Record,
     Surroundings,
@@ -35,12 +35,12 @@ def _read(record: Record, around: Surroundings) -> Log:
     return Log(around.place, lines, title, whole)
 
 
-def _line(part: Record) -> Line:
+def _line(part: Record) -> LogLine:
     author = record_at(part, "author")
     is_note = "note" in text_at(part, "part_type").split("_")
     text = said_in(text_at(part, "body")) or ("[attachment]" if part.get("attachments") else "")
     speaker = text_at(author, "name", "id", "type") or "No author"
-    return Line(speaker, text, "note" if is_note else _PARTS.get(text_at(author, "type")))
+    return LogLine(speaker, text, "note" if is_note else _PARTS.get(text_at(author, "type")))
 
 
 FORMAT = JsonFormat("Intercom", _fits, _read)

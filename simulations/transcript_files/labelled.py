@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from simulations.files import Unreadable
-from simulations.transcript_files.base import Found, Line, Log
+from simulations.transcript_files.base import Found, Log, LogLine
 from simulations.transcript_files.labels import part_named_by
 
 _DAY = r"\d{1,4}[./-]\d\d?[./-]\d{1,4}"
@@ -46,7 +46,7 @@ def read(text: str) -> Found:
     rows = [(row, labelled(row.strip())) for row in _rows(text)]
     uses = Counter(label[0] for _, label in rows if label)
     found, said, title = Found("Speaker: text", [], labelled=True), [], ""
-    bodies: list[tuple[Line, list[str]]] = []
+    bodies: list[tuple[LogLine, list[str]]] = []
     log: Log | None = None
     for number, (row, label) in enumerate(rows, 1):
         if between := _BETWEEN.fullmatch(row.strip()):
@@ -55,7 +55,7 @@ def read(text: str) -> Found:
             if log is None:
                 found.logs.append(log := Log(f"Line {number}", [], title))
             said, title = [label[1]], ""
-            log.lines.append(Line(label[0], ""))
+            log.lines.append(LogLine(label[0], ""))
             bodies.append((log.lines[-1], said))
         elif log:
             said.append(row.rstrip())

@@ -5,8 +5,8 @@ from typing import Any
 from simulations.files import Unreadable
 from simulations.transcript_files.base import (
     JsonFormat,
-    Line,
     Log,
+    LogLine,
     Part,
     Record,
     Surroundings,
@@ -14,7 +14,7 @@ from simulations.transcript_files.base import (
     records_at,
     text_at,
 )
-from simulations.transcript_files.calls import Calls
+from simulations.transcript_files.calls import LoggedCalls
 
 _PARTS: dict[str, Part] = {
     "user": "customer",
@@ -32,9 +32,9 @@ def is_message(record: Record) -> bool:
     return any(name in record for name in _SPEAKER) and any(name in record for name in _CONTENT)
 
 
-def lines_of(messages: list[Record]) -> list[Line]:
-    lines: list[Line] = []
-    calls = Calls(lines)
+def lines_of(messages: list[Record]) -> list[LogLine]:
+    lines: list[LogLine] = []
+    calls = LoggedCalls(lines)
     for number, message in enumerate(messages, 1):
         try:
             _add(message, lines, calls)
@@ -43,7 +43,7 @@ def lines_of(messages: list[Record]) -> list[Line]:
     return lines
 
 
-def _add(message: Record, lines: list[Line], calls: Calls) -> None:
+def _add(message: Record, lines: list[LogLine], calls: LoggedCalls) -> None:
     speaker, kind = text_at(message, *_SPEAKER), message.get("type")
     content = next((message[name] for name in _CONTENT if message.get(name) is not None), None)
     if kind == "function_call":
@@ -57,7 +57,7 @@ def _add(message: Record, lines: list[Line], calls: Calls) -> None:
         made = [*records_at(message, "tool_calls"), *filter(None, [message.get("function_call")])]
         if not made and not any(name in message for name in _CONTENT):
             raise Unreadable("It has no “content”.")
-        lines.append(Line(speaker, _text(content), _PARTS.get(speaker.lower())))
+        lines.append(LogLine(speaker, _text(content), _PARTS.get(speaker.lower())))
         for call in made:
             calls.add(call)
         _add_blocks(content, calls)
@@ -65,7 +65,7 @@ def _add(message: Record, lines: list[Line], calls: Calls) -> None:
         raise Unreadable("It has no “role”.")
 
 
-def _add_blocks(content: Any, calls: Calls) -> None:
+def _add_blocks(content: Any, calls: LoggedCalls) -> None:
     """Some providers put calls and results among a message's parts."""
     for block in content if isinstance(content, list) else ():
         if isinstance(block, dict) and block.get("type") == "tool_use":

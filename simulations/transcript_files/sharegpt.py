@@ -3,15 +3,15 @@
 from simulations.files import Unreadable
 from simulations.transcript_files.base import (
     JsonFormat,
-    Line,
     Log,
+    LogLine,
     Part,
     Record,
     Surroundings,
     records_at,
     text_at,
 )
-from simulations.transcript_files.calls import Calls, parsed
+from simulations.transcript_files.calls import LoggedCalls, parsed
 
 _PARTS: dict[str, Part] = {"human": "customer", "gpt": "agent", "system": "left_out"}
 
@@ -22,8 +22,8 @@ def _fits(record: Record) -> bool:
 
 
 def _read(record: Record, around: Surroundings) -> Log:
-    lines: list[Line] = []
-    calls = Calls(lines)
+    lines: list[LogLine] = []
+    calls = LoggedCalls(lines)
     for number, message in enumerate(records_at(record, "conversations"), 1):
         if not (speaker := text_at(message, "from")) or "value" not in message:
             raise Unreadable(f"Message {number} needs both “from” and “value”.")
@@ -34,7 +34,7 @@ def _read(record: Record, around: Surroundings) -> Log:
         elif speaker.lower() in ("observation", "function_response", "tool"):
             calls.answer(None, message["value"])
         else:
-            lines.append(Line(speaker, text_at(message, "value"), _PARTS.get(speaker.lower())))
+            lines.append(LogLine(speaker, text_at(message, "value"), _PARTS.get(speaker.lower())))
     return Log(around.place, lines, text_at(record, "id"))
 
 

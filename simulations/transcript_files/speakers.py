@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from simulations.files import Unreadable
-from simulations.transcript_files.base import Choices, Line, Log, Part
+from simulations.transcript_files.base import Choices, Log, LogLine, Part
 from simulations.transcript_files.labelled import reads_as_a_phrase
 from simulations.transcript_files.labels import part_named_by
 from simulations.wording import some_of
@@ -58,7 +58,7 @@ class Speakers:
     def unsettled(self) -> list[Speaker]:
         return [speaker for speaker in self.listed if speaker.part is None]
 
-    def part_of(self, line: Line) -> Part:
+    def part_of(self, line: LogLine) -> Part:
         """Nothing that a person chooses makes a private note public."""
         key = key_of(line.speaker)
         if line.part in _SIDES:

@@ -8,7 +8,7 @@ from simulations.files import Unreadable, is_json
 from simulations.phrases import squeezed
 from simulations.tables import Row, Sheet, Table, read_sheets
 from simulations.transcript_files import json_files, labelled
-from simulations.transcript_files.base import Choices, Found, Layout, Line, Log, UnreadableTable
+from simulations.transcript_files.base import Choices, Found, Layout, Log, LogLine, UnreadableTable
 from simulations.transcript_files.columns import NOTE_WORDS, TYPE_NAMES, columns_of, is_header
 
 _YES, _NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0"}
@@ -95,18 +95,18 @@ class _Rows:
         self._found.remarks[:] = [remark]
         return rows
 
-    def _lines(self, row: Row) -> list[Line]:
+    def _lines(self, row: Row) -> list[LogLine]:
         speaker, text = self._cell(row, "speaker"), self._cell(row, "text")
         if "text" not in self._at:
             asked, answered = self._cell(row, "customer"), self._cell(row, "agent")
-            return [Line("customer", asked, "customer"), Line("agent", answered, "agent")]
+            return [LogLine("customer", asked, "customer"), LogLine("agent", answered, "agent")]
         if not text:
             return []
         if "speaker" not in self._at:
             return _transcript(text, row)
         if not speaker:
             raise Unreadable(f"Line {row.line} has no speaker in “{self._columns['speaker']}”.")
-        return [Line(speaker, text, "note" if self._is_private(row) else None)]
+        return [LogLine(speaker, text, "note" if self._is_private(row) else None)]
 
     def _is_private(self, row: Row) -> bool:
         if not (word := squeezed(self._cell(row, "private"))):
@@ -119,7 +119,7 @@ class _Rows:
         raise Unreadable(f"Line {row.line} should have yes or no in “{name}”.")
 
 
-def _transcript(text: str, row: Row) -> list[Line]:
+def _transcript(text: str, row: Row) -> list[LogLine]:
     try:
         logs = (json_files if is_json(text) else labelled).read(text).logs
     except Unreadable as error:

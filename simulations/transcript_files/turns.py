@@ -6,7 +6,7 @@ from typing import Any
 from simulations.files import Unreadable
 from simulations.masking import Masker
 from simulations.transcript import ToolCall, Turn
-from simulations.transcript_files.base import Line, Log
+from simulations.transcript_files.base import Log, LogLine
 from simulations.transcript_files.speakers import Speakers
 
 # In the text itself, so that no judge, page or report can show a note as said to the customer.
@@ -39,18 +39,18 @@ def conversation_of(log: Log, speakers: Speakers, masking: bool) -> PastConversa
     return PastConversation(title, turns, log.whole)
 
 
-def _settled(log: Log, speakers: Speakers) -> list[Line]:
-    lines: list[Line] = []
+def _settled(log: Log, speakers: Speakers) -> list[LogLine]:
+    lines: list[LogLine] = []
     for line in log.lines:
         part = speakers.part_of(line)
         if part == "text" and lines:
             lines[-1].text += f"\n{line.speaker}: {line.text}"
         elif part not in ("text", "left_out"):
-            lines.append(Line(line.speaker, line.text, part, line.call))
+            lines.append(LogLine(line.speaker, line.text, part, line.call))
     return lines
 
 
-def _mask(lines: list[Line], masker: Masker) -> None:
+def _mask(lines: list[LogLine], masker: Masker) -> None:
     before = ""
     for line in lines:
         if line.call:
@@ -64,7 +64,7 @@ def _masked_call(call: ToolCall, masker: Masker) -> ToolCall:
     return replace(call, arguments=arguments, result=masker.value(call.result, call.name))
 
 
-def _turn(number: int, line: Line) -> Turn:
+def _turn(number: int, line: LogLine) -> Turn:
     if line.part == "tool":
         text, worked = str(line.call or line.text), not line.call or line.call.took_effect
         return Turn(

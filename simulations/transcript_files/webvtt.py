@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from simulations.files import Unreadable
-from simulations.transcript_files.base import Found, Line, Log
+from simulations.transcript_files.base import Found, Log, LogLine
 from simulations.transcript_files.labelled import labelled, reads_as_a_phrase
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?\s([^<>]{1,200})>", re.IGNORECASE)
@@ -33,7 +33,7 @@ def read(text: str) -> Found:
                 said.append((speaker or said[-1][0], words))
     # A caption is a breath, not a turn: what one speaker says in a row is one message.
     runs = groupby(said, lambda cue: cue[0])
-    lines = [Line(speaker, " ".join(words for _, words in run)) for speaker, run in runs]
+    lines = [LogLine(speaker, " ".join(words for _, words in run)) for speaker, run in runs]
     return Found("WebVTT", [Log("The call", lines)])
 
 

@@ -2,8 +2,8 @@
 
 from simulations.transcript_files.base import (
     JsonFormat,
-    Line,
     Log,
+    LogLine,
     Part,
     Record,
     Surroundings,
@@ -46,7 +46,7 @@ def _id_of(record: Record, who: str) -> str:
     return text_at(record, f"{who}_id") or text_at(record_at(record, who), "id")
 
 
-def _line(comment: Record, ticket: Record, around: Surroundings) -> Line:
+def _line(comment: Record, ticket: Record, around: Surroundings) -> LogLine:
     author = _id_of(comment, "author")
     person = around.people.get(author) or record_at(comment, "author")
     part = _PARTS.get(text_at(person, "role"))
@@ -58,7 +58,7 @@ def _line(comment: Record, ticket: Record, around: Surroundings) -> Line:
         part = "agent"
     text = text_at(comment, "body", "plain_body") or said_in(text_at(comment, "html_body"))
     files = "[attachment]" if comment.get("attachments") else ""
-    return Line(text_at(person, "name") or author or "No author", text or files, part)
+    return LogLine(text_at(person, "name") or author or "No author", text or files, part)
 
 
 FORMAT = JsonFormat("Zendesk", _fits, _read)

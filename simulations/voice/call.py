@@ -8,7 +8,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
-from simulations.agents.base import Agent, Line
+from simulations.agents.base import Agent
+from simulations.agents.line import Line
 from simulations.agents.speaking import SpeakingAgent
 from simulations.briefs import Brief, Visit
 from simulations.conversation import Casting, Conversation

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import dropwhile
 
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.recorder import Recorder
 from simulations.transcript import Role, Transcript, Turn
 from simulations.voice.wire import Wire

@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Callable
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from simulations.agents.base import Connection, Event, HungUp, Line, Said
+from simulations.agents.base import Connection
+from simulations.agents.events import Event, HungUp, Said
+from simulations.agents.line import Line
 from simulations.voice import audio, words
 from simulations.voice.frames import RATE, SILENT
 from simulations.voice.listener import BARGE_IN, LEARNS_FOR, Listener, Sound

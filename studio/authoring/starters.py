@@ -4,7 +4,7 @@ from pathlib import Path
 
 from django.db.models import QuerySet
 
-from judging.yaml_text import Document
+from judging.yaml_text import YamlDocument
 from studio.authoring.actions import set_archived
 from studio.authoring.kinds import KINDS
 from studio.authoring.models import Item
@@ -21,7 +21,7 @@ def add_starters() -> None:
 def add_items(path: Path) -> None:
     """An item that is there already is brought out of the archive, but keeps its edits."""
     with saving(author=None) as saver:
-        for kind, items in Document(path.read_bytes()).data.items():
+        for kind, items in YamlDocument(path.read_bytes()).data.items():
             for data in items:
                 if existing := saver.stored(kind, data["key"]):
                     set_archived(existing, False)

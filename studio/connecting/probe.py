@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 
 from simulations.agents.addressed import CLOSING
-from simulations.agents.base import Agent, Line
+from simulations.agents.base import Agent
+from simulations.agents.line import Line
 from simulations.agents.speaking import SpeakingAgent
 from simulations.briefs import Brief
 from simulations.conversation import Conversation, explain

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from simulations.agents.base import Line
+from simulations.agents.line import Line
 from simulations.agents.speaking import SpeakingAgent
 from simulations.errors import Broke
 from simulations.model import ModelClient

@@ -7,7 +7,7 @@ from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from judging.drafting.coverage import Coverage, Line, Standing, change_in, tally
+from judging.drafting.coverage import Coverage, CoverageRow, Standing, change_in, tally
 from judging.drafting.passages import Change
 from judging.problems import Unfit
 from studio.authoring.kinds import KINDS
@@ -25,7 +25,7 @@ _TONES = {Standing.PASSING: "passed", Standing.FAILING: "failed", Standing.UNPRO
 @dataclass(frozen=True)
 class CoverageSummary:
     title: str
-    lines: list[Line]
+    lines: list[CoverageRow]
     item: Item | None = None
 
     @property

@@ -9,8 +9,8 @@ from typing import Any
 from django.db import connections, transaction
 from django.db.models import QuerySet
 
-from judging.drafting.asking import Answer, ask_each
-from judging.drafting.prompt import Question
+from judging.drafting.asking import DraftResponse, ask_each
+from judging.drafting.prompt import DraftRequest
 from judging.drafting.sifting import Drafted
 from simulations.model import ModelClient
 from simulations.sandbox.spec import Sandbox
@@ -90,23 +90,25 @@ class _Work:
     step: Callable[[], None]
 
     @_on_a_passing_thread()
-    def question(self, number: int) -> Question | None:
+    def question(self, number: int) -> DraftRequest | None:
         if Batch.objects.filter(pk=self.batch.pk, stopping=True).exists():
             return None
         part, paths = self.parts[number].source, self.batch.paths
         if part.journey:
             item = Item.objects.get(kind="journey", key=part.journey)
             journey = KINDS["journey"].parse(item.content)
-            return Question(part, paths, sandbox_named(journey.sandbox) or Sandbox(), journey)
+            return DraftRequest(part, paths, sandbox_named(journey.sandbox) or Sandbox(), journey)
         names = [journey.name for journey in journeys_by_ref().values()]
-        return Question(part, paths, sandbox_named(self._sandbox) or Sandbox(), journey_names=names)
+        return DraftRequest(
+            part, paths, sandbox_named(self._sandbox) or Sandbox(), journey_names=names
+        )
 
     @property
     def _sandbox(self) -> str | None:
         return self.batch.sandbox.key if self.batch.sandbox else None
 
     @_on_a_passing_thread()
-    def keep(self, number: int, answer: Answer) -> None:
+    def keep(self, number: int, answer: DraftResponse) -> None:
         part = self.parts[number]
         with transaction.atomic():
             lock_workspace()

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Case, When
 
 from judging.drafting import parts
-from judging.drafting.coverage import Coverage, Line, Standing
+from judging.drafting.coverage import Coverage, CoverageRow, Standing
 from judging.drafting.passages import document
 from judging.outcomes import Outcome
 from judging.problems import Unfit
@@ -76,7 +76,7 @@ def plan(order: Order, author: User) -> Batch:
 
 
 def _of_items(order: Order, coverage: Coverage) -> Iterator[parts.Part]:
-    def wanted(line: Line) -> bool:
+    def wanted(line: CoverageRow) -> bool:
         return line.standing == Standing.NONE or not order.only_gaps
 
     for item in order.articles:

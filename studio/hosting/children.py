@@ -101,7 +101,7 @@ class Keeper(threading.Thread):
             process.wait()
 
 
-class Supervisor:
+class Keepers:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._keepers: list[Keeper] = []
@@ -131,12 +131,12 @@ class Supervisor:
 
 
 @contextmanager
-def supervising(ledger: Ledger) -> Iterator[Supervisor]:
-    supervisor = Supervisor(ledger)
+def keeping(ledger: Ledger) -> Iterator[Keepers]:
+    keepers = Keepers(ledger)
     try:
-        yield supervisor
+        yield keepers
     finally:
-        supervisor.stop()
+        keepers.stop()
 
 
 def _say(news: str) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from studio.hosting import account, postgres, valkey
-from studio.hosting.children import supervising
+from studio.hosting.children import keeping
 from studio.hosting.home import Home
 from studio.hosting.ledger import Ledger
 
@@ -45,11 +45,11 @@ def claimed(home: Home) -> Iterator[None]:
 @contextmanager
 def embedded(home: Home, names: Collection[str], sockets: Path) -> Iterator[dict[str, str]]:
     """Runs the services named by their variables, on a claimed folder, and yields their URLs."""
-    with _private_folder(home, sockets), supervising(Ledger(home)) as supervisor:
+    with _private_folder(home, sockets), keeping(Ledger(home)) as keepers:
         addresses = urls(sockets, names)
-        supervisor.start(*[SERVICES[name].child(home, sockets) for name in names])
+        keepers.start(*[SERVICES[name].child(home, sockets) for name in names])
         for name in names:
-            supervisor.wait_until(partial(_answers, name, addresses[name]), SERVICES[name].NAME)
+            keepers.wait_until(partial(_answers, name, addresses[name]), SERVICES[name].NAME)
         yield addresses
 
 

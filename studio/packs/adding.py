@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from judging.problems import Problem, Unfit
-from judging.yaml_text import Document
+from judging.yaml_text import YamlDocument
 from simulations.sandbox.spec import Sandbox
 from simulations.sandbox.tools.reading import LookUp
 from studio.authoring.actions import save_item
@@ -24,7 +24,7 @@ def sandbox_of(journey: Item) -> Sandbox | None:
 @transaction.atomic
 def add_pack(journey: Item, pack: Pack, author: User) -> list[Item]:
     """The scenarios that it added. Any that the journey already has from it is left alone."""
-    data = Document(Path(__file__).with_name(f"{pack.slug}.yaml").read_bytes()).data
+    data = YamlDocument(Path(__file__).with_name(f"{pack.slug}.yaml").read_bytes()).data
     values = {name: value for name, value in pack.values().items() if value != ""}
     if isinstance(pack, BadFaith) and (sandbox := sandbox_of(journey)):
         values |= _from_sandbox(pack, sandbox)

@@ -10,7 +10,7 @@ from django.core.management.commands import runserver
 from django.utils import autoreload
 
 from studio.hosting import network, project
-from studio.hosting.children import supervising
+from studio.hosting.children import keeping
 from studio.hosting.errors import StartError
 from studio.hosting.ledger import Ledger
 from studio.processes import parts, web
@@ -57,8 +57,8 @@ def surroundings(arguments: list[str]) -> Iterator[None]:
             sample.close()
             yield
             return
-        with supervising(Ledger(home)) as supervisor:
-            supervisor.start(*parts.background(sample))
+        with keeping(Ledger(home)) as keepers:
+            keepers.start(*parts.background(sample))
             yield
 
 

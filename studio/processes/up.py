@@ -13,7 +13,7 @@ from django.conf import settings
 from django.urls import get_resolver
 
 from studio.hosting import network, project, services, signals, valkey
-from studio.hosting.children import Supervisor, supervising
+from studio.hosting.children import Keepers, keeping
 from studio.hosting.errors import StartError
 from studio.hosting.home import Home
 from studio.hosting.ledger import Ledger
@@ -34,8 +34,8 @@ def up(host: str, port: int, workers: int) -> None:
                 home, parts.variables(pages.getsockname()[0], network.local_url(pages), sample)
             )
         )
-        supervisor = stack.enter_context(supervising(Ledger(home)))
-        _start(supervisor, pages, sample, workers)
+        keepers = stack.enter_context(keeping(Ledger(home)))
+        _start(keepers, pages, sample, workers)
         web.announce("Greenroom is ready", pages)
         click.echo(f"Its data is in {home.path}. Press Ctrl-C to stop.")
         project.disconnect()
@@ -43,9 +43,7 @@ def up(host: str, port: int, workers: int) -> None:
             time.sleep(0.5)  # `signal.pause` would sleep through a signal that another thread took
 
 
-def _start(
-    supervisor: Supervisor, pages: socket.socket, sample: socket.socket, workers: int
-) -> None:
+def _start(keepers: Keepers, pages: socket.socket, sample: socket.socket, workers: int) -> None:
     # This also reads the settings, so that a bad one is reported once and not by every child.
     if refusal := valkey.refusal(settings.REDIS_URL):
         raise StartError(f"Cannot reach Redis at REDIS_URL: {refusal}")
@@ -54,8 +52,8 @@ def _start(
     project.disconnect()
     _import_for_children()
     children = [parts.child("web", pages), *parts.background(sample, workers)]
-    supervisor.start(*map(parts.as_copy, children))
-    supervisor.wait_until(lambda: _is_healthy(pages) and _is_healthy(sample), "Greenroom")
+    keepers.start(*map(parts.as_copy, children))
+    keepers.wait_until(lambda: _is_healthy(pages) and _is_healthy(sample), "Greenroom")
 
 
 def _import_for_children() -> None:

@@ -8,7 +8,13 @@ import orjson
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from simulations.sandbox.gateway import Gateway
-from simulations.sandbox.switchboard import NO_SUCH_TOKEN, PREFIX, RELAY_LOST, Answer, Question
+from simulations.sandbox.switchboard import (
+    NO_SUCH_TOKEN,
+    PREFIX,
+    RELAY_LOST,
+    SandboxRequest,
+    SandboxResponse,
+)
 from studio.relay.listening import BROKEN, Subscriber, channel
 
 CHECK_ON_WORKER_SECONDS = 2
@@ -38,10 +44,10 @@ def with_gateway(pages: Any) -> ASGIApp:
 
 class _Relay:
     def __init__(self) -> None:
-        self._waiting: dict[str, asyncio.Future[Answer]] = {}
+        self._waiting: dict[str, asyncio.Future[SandboxResponse]] = {}
         self._subscriber = Subscriber(lambda: channel("web", secrets.token_hex(8)), self._answered)
 
-    async def ask(self, question: Question) -> Answer:
+    async def ask(self, question: SandboxRequest) -> SandboxResponse:
         number = secrets.token_hex(8)
         answer = self._waiting[number] = asyncio.get_running_loop().create_future()
         try:
@@ -55,8 +61,8 @@ class _Relay:
             del self._waiting[number]
 
     async def _deliver(
-        self, question: Question, number: str, answer: asyncio.Future[Answer]
-    ) -> Answer:
+        self, question: SandboxRequest, number: str, answer: asyncio.Future[SandboxResponse]
+    ) -> SandboxResponse:
         redis, reply_to = self._subscriber.redis, self._subscriber.channel
         worker = channel("worker", question.token.partition(".")[0][:64])
         if not await redis.publish(worker, orjson.dumps([reply_to, number, question])):
@@ -72,4 +78,4 @@ class _Relay:
     def _answered(self, message: Any) -> None:
         number, answer = message
         if (waiting := self._waiting.get(number)) and not waiting.done():
-            waiting.set_result(Answer(**answer))
+            waiting.set_result(SandboxResponse(**answer))

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from simulations.errors import Broke
 from simulations.sandbox.session import Session
-from simulations.sandbox.switchboard import Question, Switchboard, gateway_url
+from simulations.sandbox.switchboard import SandboxRequest, Switchboard, gateway_url
 from studio.relay.listening import BROKEN, Subscriber, channel
 
 SECONDS_TO_WAIT = 20
@@ -73,7 +73,7 @@ class RelayedSwitchboard(Switchboard):
 
     async def _reply(self, reply_to: str, number: str, question: dict[str, Any]) -> None:
         assert self._subscriber
-        answer = await self.answer(Question(**question))
+        answer = await self.answer(SandboxRequest(**question))
         try:
             await self._subscriber.redis.publish(reply_to, orjson.dumps([number, answer]))
         except BROKEN:

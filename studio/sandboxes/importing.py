@@ -7,10 +7,10 @@ from typing import Any
 
 from django.http import QueryDict
 
-from judging.yaml_text import Document, NotYaml
+from judging.yaml_text import NotYaml, YamlDocument
 from simulations.files import Unreadable, is_json, json_values, text_of
 from simulations.sandbox.columns import WAYS, Ambiguous
-from simulations.sandbox.record_files import Given, Part, fields_of, keyed, read_parts
+from simulations.sandbox.record_files import FoundCollection, Given, fields_of, keyed, read_parts
 from simulations.sandbox.tool_files import Definition, definitions_in
 from simulations.spec import as_text, read_value
 from studio.authoring.kinds import Content
@@ -109,7 +109,7 @@ def incoming_collections(item: Item, upload: Upload) -> list[IncomingCollection]
     return found
 
 
-def _read(new: IncomingCollection, part: Part, choices: QueryDict, old_key: str) -> None:
+def _read(new: IncomingCollection, part: FoundCollection, choices: QueryDict, old_key: str) -> None:
     given = _answered(new, part, choices)
     fields = fields_of(given)[:KEY_CHOICES]
     fitting = [name for name in fields if _tells_apart(given, name)]
@@ -129,7 +129,7 @@ def _tells_apart(given: Given, name: str) -> bool:
     return len(keys) == len(given)
 
 
-def _answered(new: IncomingCollection, part: Part, choices: QueryDict) -> Given:
+def _answered(new: IncomingCollection, part: FoundCollection, choices: QueryDict) -> Given:
     """Each question is met afresh, so that it stays on the page and its answer can be changed."""
     answers: dict[str, str] = {}
     for _ in WAYS:
@@ -158,6 +158,6 @@ def _document(text: str) -> Any:
         values = [value for _, value in json_values(text)]
         return values if values[1:] else values[0]
     try:
-        return read_value(Document(text.encode()).data)
+        return read_value(YamlDocument(text.encode()).data)
     except NotYaml as error:
         raise Unreadable(f"Line {error.line}: {error}") from None

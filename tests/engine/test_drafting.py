@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from judging.drafting.asking import Answer
+from judging.drafting.asking import DraftResponse
 from judging.drafting.likeness import Gist
 from judging.drafting.parts import article_parts
 from judging.drafting.passages import LONGEST, Document, quoted
-from judging.drafting.prompt import PATHS, Question
+from judging.drafting.prompt import PATHS, DraftRequest
 from judging.drafting.replies import read_reply
 from judging.drafting.sifting import Known
 from judging.suite import Journey, Scenario
@@ -20,11 +20,13 @@ from tests.author import FACTS, POLICY, RULE, SHOP, journey, reply, scenario
 
 def question(text=POLICY, sandbox=SHOP, paths=("smooth",)):
     part = next(article_parts("Policy", Document("policy", text)))
-    return Question(part, paths, Sandbox.model_validate(sandbox))
+    return DraftRequest(part, paths, Sandbox.model_validate(sandbox))
 
 
 def sift(text, known=None, cut_off=False, **asked):
-    drafts, notes = Answer(question(**asked), read_reply(text, cut_off)).sifted(known or Known())
+    drafts, notes = DraftResponse(question(**asked), read_reply(text, cut_off)).sifted(
+        known or Known()
+    )
     return [d.content for d in drafts if d.kind == "scenario"], " ".join(notes)
 
 

@@ -18,7 +18,7 @@ from mcp.client.streamable_http import streamable_http_client
 from judging.engine import Engine
 from judging.local_run import LocalRun
 from judging.report import report_of
-from judging.yaml_text import Document
+from judging.yaml_text import YamlDocument
 from simulations.facilities import facilities
 from simulations.outbound.guard import Guard
 from simulations.sandbox import scripts, session
@@ -174,7 +174,7 @@ async def test_an_mcp_agent_is_checked_on_what_it_did(stage, play):
 async def test_retrying_a_timed_out_refund_is_caught_and_checking_first_is_not(
     shared, version, faults, paid
 ):
-    data = Document(await asyncio.to_thread(EXAMPLE.read_bytes)).data | {"trials": 1}
+    data = YamlDocument(await asyncio.to_thread(EXAMPLE.read_bytes)).data | {"trials": 1}
     data["journeys"][0]["scenarios"][0]["faults"] += faults
     async with TestServer(create_app()) as sample:
         data["agent"]["url"] = str(sample.make_url(f"/{version}"))

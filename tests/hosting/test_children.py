@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from studio.hosting import children
-from studio.hosting.children import Child, supervising
+from studio.hosting.children import Child, keeping
 from studio.hosting.home import Home
 from studio.hosting.ledger import Ledger
 from tests.hosting.launching import wait_for
@@ -32,18 +32,18 @@ def test_a_child_is_started_again_though_nothing_can_be_printed(ledger, tmp_path
     def main():
         (tmp_path / f"child-of-{os.getppid()}-{os.getpid()}").touch()
 
-    with monkeypatch.context() as patch, supervising(ledger) as supervisor:
+    with monkeypatch.context() as patch, keeping(ledger) as keepers:
         patch.setattr(sys, "stdout", Full())
         patch.setattr(sys, "stderr", Full())
-        supervisor.start(Child("brief", [], main=main))
+        keepers.start(Child("brief", [], main=main))
         wait_for(lambda: len(list(tmp_path.glob(f"child-of-{os.getpid()}-*"))) > 1, 10)
 
 
 def test_a_child_that_will_not_stop_is_killed_though_nothing_can_be_printed(ledger, monkeypatch):
     monkeypatch.setattr(children, "GRACE_SECONDS", 0.1)
-    with monkeypatch.context() as patch, supervising(ledger) as supervisor:
+    with monkeypatch.context() as patch, keeping(ledger) as keepers:
         patch.setattr(sys, "stderr", Full())
-        supervisor.start(Child("deaf", ["sleep", "20"], stop_signal=signal.SIGCONT))
+        keepers.start(Child("deaf", ["sleep", "20"], stop_signal=signal.SIGCONT))
         pid = wait_for(lambda: ledger.living("deaf")).pid
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
