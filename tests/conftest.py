@@ -23,17 +23,20 @@ UP, READY = (GREENROOM, "up"), "Press Ctrl-C"
 CHROMIUM_FLAGS = ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"]
 
 
+def pytest_configure():
+    """As in the product's own processes, garbage is seldom looked for, and never among modules."""
+    gc.freeze()
+    gc.set_threshold(WHILE_SERVING)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_stored_files_left():
     yield
     shutil.rmtree(f"{settings.SOCKETS}-home", ignore_errors=True)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _rare_collections():
-    """As in the product's own processes. By now the tests' modules are imported."""
-    gc.freeze()
-    gc.set_threshold(WHILE_SERVING)
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +51,8 @@ def migrated_home(tmp_path_factory, worker_id):
             draft = tmp_path_factory.mktemp("template")
             made = run([GREENROOM, "migrate"], GREENROOM_HOME=draft)
             assert made.returncode == 0, made.stderr
+            with (draft / "postgres/postgresql.conf").open("a") as configuration:
+                configuration.write("fsync = off\n")  # tests end processes, and never the machine
             draft.rename(template)
 
     def copy():
