@@ -19,8 +19,17 @@ from studio.hosting.tuning import WHILE_SERVING
 from tests.hosting.launching import GREENROOM, Studio, run
 
 UP, READY = (GREENROOM, "up"), "Press Ctrl-C"
-# An emulated graphics card would cost each browser test a second.
-CHROMIUM_FLAGS = ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"]
+CHROMIUM_FLAGS = [
+    "--disable-quic",
+    # An emulated graphics card, and the window's own pages, would cost each test two seconds.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "SpareRendererForSitePerProcess,"
+    # This flag takes the place of Playwright's, of which these matter here.
+    "AimEnabled,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Translate",
+]
 
 
 def pytest_configure():

@@ -26,9 +26,9 @@ KEY = "k3y-${NOT_A_VARIABLE}"
 
 
 @pytest.fixture(scope="module")
-def studio(tmp_path_factory):
+def studio(migrated_home):
     """One for the whole file, since it takes some seconds to start."""
-    studio = Studio(GREENROOM_HOME=tmp_path_factory.mktemp("home"))
+    studio = Studio(GREENROOM_HOME=migrated_home())
     try:
         studio.wait_for_output("Press Ctrl-C")
         studio.token = run([GREENROOM, "token"], GREENROOM_HOME=studio.home).stdout.strip()

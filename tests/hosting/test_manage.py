@@ -2,9 +2,12 @@
 
 import signal
 
+import pytest
+
 from tests.hosting.launching import MANAGE, is_alive, run, wait_for
 
 
+@pytest.mark.slow
 def test_commands_start_the_services_and_stop_them_again(tmp_path):
     def manage(*arguments):
         done = run([*MANAGE, *arguments], GREENROOM_HOME=tmp_path)
@@ -20,6 +23,7 @@ def test_commands_start_the_services_and_stop_them_again(tmp_path):
     assert not (tmp_path / "sockets").is_symlink()
 
 
+@pytest.mark.slow
 def test_runserver_has_a_worker_and_leaves_nothing(launch, migrated_home):
     studio = launch([*MANAGE, "runserver", "0"], until="/setup/", GREENROOM_HOME=migrated_home())
     wait_for(lambda: studio.health()[0] == 200)

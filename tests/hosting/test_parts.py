@@ -4,6 +4,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
+import pytest
 import yaml
 
 from tests.hosting.launching import CHECKOUT, GREENROOM, get, run, wait_for
@@ -16,6 +17,7 @@ def installed(command):
     return [GREENROOM, *command[1:]]
 
 
+@pytest.mark.slow
 def test_the_parts_make_a_studio(launch, own_services):
     variables = own_services | {"GREENROOM_SECRET_KEY": "shared-by-every-part"}
 
@@ -45,6 +47,7 @@ def test_the_sample_agent_runs_alone(launch):
     assert get(f"{agent.url}/healthz")[0] == 200
 
 
+@pytest.mark.slow
 def test_machines_that_start_together_take_turns_to_migrate(own_services, tmp_path):
     def migrate(_):
         return run([GREENROOM, "migrate"], GREENROOM_HOME=tmp_path, **own_services)
