@@ -61,6 +61,7 @@ def save(page):
     expect(page.locator("#dialog")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_colleague_sees_an_override_and_a_comment_live_and_loses_no_typing(page, ann):
     for reader in (page, ann):
         click(reader, "Start reviewing")

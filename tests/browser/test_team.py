@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.colleague import PASSWORD, colleague
@@ -7,6 +8,8 @@ from tests.browser.steps import add_row, click, go, new, save
 from tests.hosting.launching import GREENROOM, run
 from tests.provider import CLIENT_ID, CLIENT_SECRET, Provider
 from tests.studio.test_signing_in import code_for
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_colleague_joins_and_meets_an_edit_conflict_with_nothing_lost(page):
