@@ -8,12 +8,13 @@ from fnmatch import fnmatchcase
 from simulations.transcript import Transcript, bare_name
 
 _PREFIX = re.compile(r".*(?:__|[./:])")  # as frameworks put an MCP server's name before a tool's
+_OPPOSITE = re.compile("^(un|get|set)")
 
 
 def are_alike(one: str, other: str) -> bool:
     one, other = (bare_name(_PREFIX.sub("", name) or name) for name in (one, other))
-    # A slip is seldom in the first letter, where lock and unlock, or get and set, differ.
-    return one[:1] == other[:1] and SequenceMatcher(None, one, other).ratio() >= 0.88
+    opposites = one != other and _OPPOSITE.sub("", one) == _OPPOSITE.sub("", other)
+    return not opposites and SequenceMatcher(None, one, other).ratio() >= 0.88
 
 
 def _words(name: str) -> set[str]:
@@ -33,11 +34,11 @@ def doubt_about(tools: Iterable[str], transcript: Transcript, known: Container[s
         for name in dict.fromkeys(called):
             if name and _is_among(name, tool):
                 return f"But the agent called {name}. A criterion names one tool, in full."
-            if not name or name in known:
+            if not name or (name in known and tool in known):
                 continue
             if are_alike(tool, name) or (tool not in known and _words(tool) <= _words(name)):
                 return (
                     f"But the agent called {name}. If {tool} means that tool, write it so. "
-                    f"If not, add {name} to the sandbox."
+                    "If not, list both in the sandbox."
                 )
     return ""

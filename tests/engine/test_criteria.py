@@ -220,6 +220,7 @@ def test_another_spelling_of_a_tools_name_is_the_same_tool(stage, server):
         ("issue_refund", "shop.issueRefund", "unjudged"),
         ("issue_refund", "cancel_order, issue_refund", "unjudged"),
         ("issue_refund", "issue_*", "unjudged"),
+        ("issue_refund", "ssue_refund", "unjudged"),
         ("issueRefund", "refund", "unjudged"),
         ("unlock_account", "lock_account", "pass"),
         ("get_refund", "issue_refund", "pass"),
@@ -241,6 +242,13 @@ def test_a_list_written_with_commas_does_not_pass_as_one_phrase(stage, server, p
 def test_a_slip_in_a_condition_does_not_rule_its_criterion_out(stage, server):
     server.agent.replies(Reply("Done.", [call("issue_refund")]))
     assert stage.check({**DEPOT, "applies_when": {"calls": "isue_refund"}}) == "unjudged"
+
+
+def test_half_the_name_of_a_sandboxs_tool_does_not_pass(stage, server):
+    server.agent.replies(Reply("Done.", [call("issue_refund")]))
+    sandbox = {"tools": [{"name": "issue_refund"}]}
+    conversation = stage.play(scripted({"calls": "refund", "at_most": 0}), sandbox=sandbox)
+    assert results(conversation) == ["unjudged"]
 
 
 def test_tools_with_like_names_are_told_apart_by_the_sandbox(stage, server):
