@@ -9,7 +9,6 @@ from pydantic import JsonValue, model_validator
 from simulations.agents.base import Connection
 from simulations.agents.events import Event
 from simulations.agents.line import Line
-from simulations.agents.replies import is_yes
 from simulations.agents.requests import ENCODINGS, METHOD_NAMES, Method, with_fields
 from simulations.agents.templated import STREAMS, WHOLE, TemplatedAgent
 from simulations.agents.templated_connection import TemplatedConnection
@@ -17,7 +16,7 @@ from simulations.agents.templated_reading import Reading
 from simulations.errors import Broke
 from simulations.outbound.client import Incoming
 from simulations.outbound.guard import Address
-from simulations.outbound.streams import is_stream, pieces_of, text_decoder
+from simulations.outbound.streams import Piece, is_stream, pieces_of, text_decoder
 from simulations.spec import AnyCase, Ask
 
 
@@ -109,6 +108,4 @@ async def _read_json(incoming: Incoming, reading: Reading) -> AsyncIterator[Even
     response = await incoming.whole()
     for event in reading.read(document := response.json(), response.text):
         yield event
-    # Its text is then an apology, which would pass any check that something is never said or done.
-    if isinstance(document, dict) and is_yes(document.get("error")):
-        raise Broke(f"It reported an error: {response.text}")
+    Piece(response.text, document).check()  # or its apology would pass every check of "never"

@@ -33,7 +33,7 @@ class Piece:
         return kind in (self.name, self.text, fields.get("type"), fields.get("event"))
 
     def check(self) -> None:
-        """A stream's status is sent before its body, so its failures come as pieces."""
+        """A good status is no proof of success: a stream's is sent before its body."""
         if self.is_a("error") or (isinstance(self.document, dict) and self.document.get("error")):
             raise Broke(f"It reported an error: {self.text}")
         if self.document is self.text and self.text.lstrip().startswith("{"):
